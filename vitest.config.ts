@@ -1,0 +1,24 @@
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+
+type Options = NonNullable<TestProjectInlineConfiguration["test"]>;
+
+function suite(name: string, options: Options = {}): TestProjectInlineConfiguration {
+  return { test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: 30_000, ...options } };
+}
+
+/** For suites that drive the built product through real processes. */
+const built: Options = { globalSetup: "test/support/build.ts", testTimeout: 120_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      suite("backend", { environment: "edge-runtime", server: { deps: { inline: ["convex-test"] } } }),
+      suite("embedded"),
+      suite("host"),
+      suite("support"),
+      suite("e2e", built),
+      suite("agents", built),
+      suite("deploy"),
+    ],
+  },
+});
