@@ -1,0 +1,92 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import {
+  type AgentContext,
+  type ContentBlock,
+  type McpServer,
+  RequestError,
+  type SessionConfigOption,
+  type SessionUpdate,
+} from "@agentclientprotocol/sdk/unstable";
+
+type Entry = { prompt: ContentBlock[] } | { update: SessionUpdate };
+
+const OPTIONS = [
+  { id: "model", name: "Model", category: "model", values: ["standard", "small", "large"] },
+  { id: "effort", name: "Effort", category: "thought_level", values: ["medium", "low", "high"] },
+] as const;
+
+export function textOf(prompt: ContentBlock[]): string {
+  return prompt.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+}
+
+/** As with the real adapters, the history is one file that appears at the first prompt, and options are not in it. */
+export class Session {
+  costUsd = 0;
+  private readonly chosen = new Map<string, string>();
+  private readonly file: string;
+
+  constructor(
+    readonly id: string,
+    readonly cwd: string,
+    readonly mcpServers: McpServer[],
+    readonly client: AgentContext,
+  ) {
+    this.file = join(homedir(), ".scripted-agent", "sessions", `${encodeURIComponent(id)}.jsonl`);
+  }
+
+  get isStored(): boolean {
+    return existsSync(this.file);
+  }
+
+  get prompts(): ContentBlock[][] {
+    return this.history().flatMap((entry) => ("prompt" in entry ? [entry.prompt] : []));
+  }
+
+  get configOptions(): SessionConfigOption[] {
+    return OPTIONS.map(({ values, ...option }) => ({
+      ...option,
+      type: "select",
+      currentValue: this.chosen.get(option.id) ?? values[0],
+      options: values.map((value) => ({ value, name: value })),
+    }));
+  }
+
+  configure(configId: string, value: unknown): void {
+    const known = OPTIONS.find(({ id }) => id === configId)?.values.find((candidate) => candidate === value);
+    if (!known) throw RequestError.invalidParams({ configId, value }, `${configId} cannot be ${value}`);
+    this.chosen.set(configId, known);
+  }
+
+  receive(prompt: ContentBlock[]): void {
+    mkdirSync(dirname(this.file), { recursive: true });
+    this.store({ prompt });
+  }
+
+  /** Sends an update that belongs to the conversation, which loading the session replays. */
+  report(update: SessionUpdate): Promise<void> {
+    this.store({ update });
+    return this.notify(update);
+  }
+
+  notify(update: SessionUpdate | Record<string, unknown>): Promise<void> {
+    return this.client.notify<object>("session/update", { sessionId: this.id, update });
+  }
+
+  async replay(): Promise<void> {
+    for (const entry of this.history()) {
+      if ("update" in entry) await this.notify(entry.update);
+      else for (const content of entry.prompt) await this.notify({ sessionUpdate: "user_message_chunk", content });
+    }
+  }
+
+  private store(entry: Entry): void {
+    appendFileSync(this.file, `${JSON.stringify(entry)}\n`);
+  }
+
+  private history(): Entry[] {
+    const completeLines = readFileSync(this.file, "utf8").split("\n").slice(0, -1);
+    return completeLines.map((line) => JSON.parse(line));
+  }
+}
