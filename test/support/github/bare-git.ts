@@ -1,0 +1,143 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+export type Identity = { name: string; email: string };
+export type Commit = { sha: string; author: Identity; committer: Identity; message: string; signed: boolean };
+
+/** Contents by path; null deletes the file. */
+export type Files = Record<string, string | Uint8Array | null>;
+
+type Variables = Record<string, string>;
+
+/** Keeps the user's own git settings, such as signing and hooks, out of the stand-in. */
+export const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
+
+/** A bare repository. Calls are synchronous, so each API request sees and changes it in one step. */
+export class BareGit {
+  constructor(
+    readonly path: string,
+    defaultBranch: string,
+  ) {
+    this.run(["init", "--bare", `--initial-branch=${defaultBranch}`]);
+    this.run(["config", "http.receivepack", "true"]);
+    this.run(["config", "receive.hideRefs", "refs/pull"]);
+  }
+
+  resolve(ref: string): string | undefined {
+    return this.attempt(["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`])?.trim();
+  }
+
+  tip(branch: string): string | undefined {
+    return this.attempt(["show-ref", "--verify", "--hash", `refs/heads/${branch}`])?.trim();
+  }
+
+  setRef(ref: string, sha: string): void {
+    this.run(["update-ref", ref, sha]);
+  }
+
+  mergeBase(base: string, head: string): string | undefined {
+    return this.attempt(["merge-base", base, head])?.trim();
+  }
+
+  readFile(ref: string, path: string): string | undefined {
+    return this.attempt(["cat-file", "blob", `${this.require(ref)}:${path}`]);
+  }
+
+  /** Newest first, leaving out what `except` can reach. */
+  log(ref: string, except?: string): Commit[] {
+    const range = [this.require(ref), ...(except ? [`^${except}`] : [])];
+    const shas = this.run(["rev-list", ...range]).match(/\w+/g) ?? [];
+    return shas.map((sha) => parseCommit(sha, this.run(["cat-file", "commit", sha])));
+  }
+
+  diff(base: string, head: string): string {
+    return this.run(["diff", `${base}...${head}`]);
+  }
+
+  treeWith(parent: string | undefined, files: Files): string {
+    return this.inWorkTree(parent, (env, folder) => {
+      for (const [path, content] of Object.entries(files)) {
+        const file = join(folder, path);
+        mkdirSync(dirname(file), { recursive: true });
+        if (content === null) rmSync(file);
+        else writeFileSync(file, content);
+      }
+      this.run(["add", "--all", "--force"], env);
+      return this.run(["write-tree"], env).trim();
+    });
+  }
+
+  /** Undefined when the two conflict. */
+  mergedTree(base: string, head: string): string | undefined {
+    const ancestor = this.mergeBase(base, head);
+    if (!ancestor) return undefined;
+    return this.inWorkTree(base, (env) => {
+      const conflicts = this.attempt(["merge-recursive", ancestor, "--", base, head], env) === undefined;
+      return conflicts ? undefined : this.run(["write-tree"], env).trim();
+    });
+  }
+
+  commit(tree: string, parents: string[], message: string, author: Identity, committer = author): string {
+    return this.run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent]), "-m", message], {
+      GIT_AUTHOR_NAME: author.name,
+      GIT_AUTHOR_EMAIL: author.email,
+      GIT_COMMITTER_NAME: committer.name,
+      GIT_COMMITTER_EMAIL: committer.email,
+    }).trim();
+  }
+
+  private require(ref: string): string {
+    const sha = this.resolve(ref);
+    if (!sha) throw new Error(`The stand-in's repository has no ref ${ref}. Has it been pushed?`);
+    return sha;
+  }
+
+  private inWorkTree<T>(commit: string | undefined, use: (env: Variables, folder: string) => T): T {
+    const scratch = mkdtempSync(`${this.path}-work-`);
+    const env = { GIT_WORK_TREE: join(scratch, "tree"), GIT_INDEX_FILE: join(scratch, "index") };
+    mkdirSync(env.GIT_WORK_TREE);
+    try {
+      if (commit) this.run(["read-tree", "--reset", "-u", commit], env);
+      return use(env, env.GIT_WORK_TREE);
+    } finally {
+      rmSync(scratch, { recursive: true });
+    }
+  }
+
+  private run(args: string[], env?: Variables): string {
+    const { status, stdout, stderr } = this.spawn(args, env);
+    if (status !== 0) throw new Error(`git ${args.join(" ")} failed in the stand-in: ${stderr}`);
+    return stdout;
+  }
+
+  private attempt(args: string[], env?: Variables): string | undefined {
+    const { status, stdout } = this.spawn(args, env);
+    return status === 0 ? stdout : undefined;
+  }
+
+  private spawn(args: string[], env: Variables = {}) {
+    return spawnSync("git", args, {
+      cwd: env.GIT_WORK_TREE ?? this.path,
+      env: { ...GIT_ENV, GIT_DIR: this.path, ...env },
+      encoding: "utf8",
+      maxBuffer: Number.POSITIVE_INFINITY,
+    });
+  }
+}
+
+function parseCommit(sha: string, raw: string): Commit {
+  const end = raw.indexOf("\n\n");
+  const headers = raw.slice(0, end);
+  const identity = (role: string): Identity => {
+    const [, name = "", email = ""] = new RegExp(`^${role} (.*) <(.*)>`, "m").exec(headers) ?? [];
+    return { name, email };
+  };
+  return {
+    sha,
+    author: identity("author"),
+    committer: identity("committer"),
+    message: raw.slice(end).trim(),
+    signed: /^gpgsig/m.test(headers),
+  };
+}
