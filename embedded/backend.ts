@@ -1,0 +1,35 @@
+import type { JSONValue } from "convex/values";
+import type { Identity } from "./auth";
+import type { Engine } from "./engine";
+import type { Log } from "./errors";
+import type { Files } from "./files";
+import type { Deployment } from "./functions/deployment";
+import type { Store } from "./store/store";
+
+/** What the parts of a running backend share. */
+export interface Backend {
+  readonly store: Store;
+  readonly engine: Engine;
+  readonly files: Files;
+  readonly origin: string;
+  readonly log: Log;
+  /** Each running action, with the means to stop it. */
+  readonly actions: Map<Promise<unknown>, () => void>;
+  /** Swapped by a reload, between transactions. */
+  deployment: Deployment;
+}
+
+export interface Call {
+  path: string;
+  args: JSONValue;
+}
+
+export interface Caller {
+  identity: Identity | null;
+  /** Whether internal functions are within reach. */
+  internal: boolean;
+  /** The scheduled function on whose behalf the call is made. */
+  jobId?: string;
+}
+
+export const SYSTEM: Caller = { identity: null, internal: true };

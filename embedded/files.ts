@@ -1,0 +1,123 @@
+import { createHash, createHmac, randomUUID, timingSafeEqual } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { open, rm, writeFile } from "node:fs/promises";
+import path from "node:path";
+import type { Engine } from "./engine";
+import { LIMITS } from "./limits";
+import { STORAGE } from "./store/catalog";
+import type { Store } from "./store/store";
+
+export interface StoredFile {
+  uuid: string;
+  path: string;
+  /** In base64. */
+  sha256: string;
+  size: number;
+  contentType?: string;
+}
+
+export class DigestMismatch extends Error {}
+
+/**
+ * File storage. A file's row is committed before its bytes are written and outlives their removal, so that a crash at
+ * any point leaves nothing on disk that `sweep` does not find.
+ */
+export class Files {
+  private readonly dir: string;
+  private readonly store: Store;
+  private readonly engine: Engine;
+  private readonly arriving = new Set<string>();
+
+  constructor(dataDir: string, store: Store, engine: Engine) {
+    this.dir = path.join(dataDir, "files");
+    this.store = store;
+    this.engine = engine;
+    mkdirSync(this.dir, { recursive: true, mode: 0o700 });
+  }
+
+  /** Resolves with the new id in `_storage`, once the contents and the document are both durable. */
+  async save(chunks: AsyncIterable<Uint8Array>, contentType?: string, expectedSha256?: string): Promise<string> {
+    const { store, engine } = this;
+    const uuid = randomUUID();
+    const file = path.join(this.dir, uuid);
+    const hash = createHash("sha256");
+    let size = 0;
+    async function* measured() {
+      for await (const chunk of chunks) {
+        hash.update(chunk);
+        size += chunk.length;
+        yield chunk;
+      }
+    }
+
+    this.arriving.add(uuid);
+    try {
+      await engine.write(() => store.sql.run("INSERT INTO files VALUES (?, NULL)", [uuid]));
+      await writeFile(file, measured(), { mode: 0o600 });
+      const sha256 = hash.digest("base64");
+      if (expectedSha256 && expectedSha256 !== sha256) throw new DigestMismatch("The file does not match its sha256.");
+      await Promise.all([sync(file), sync(this.dir)]);
+      return await engine.write(() => {
+        const { id } = store.insert(store.catalog.table(STORAGE), {
+          sha256,
+          size,
+          ...(contentType && { contentType }),
+        });
+        store.sql.run("UPDATE files SET id = ? WHERE uuid = ?", [id, uuid]);
+        return id;
+      });
+    } catch (error) {
+      await rm(file, { force: true });
+      throw error;
+    } finally {
+      this.arriving.delete(uuid);
+    }
+  }
+
+  /** Call within a job of the engine. */
+  find(by: "id" | "uuid", value: string): StoredFile | undefined {
+    const { sql, catalog } = this.store;
+    const [file] = sql.all<{ uuid: string; id: string | null }>(`SELECT * FROM files WHERE ${by} = ?`, [value]);
+    const row = file?.id && this.store.find(catalog.table(STORAGE), file.id);
+    return row ? { ...JSON.parse(row.json), uuid: file.uuid, path: path.join(this.dir, file.uuid) } : undefined;
+  }
+
+  /** Call within a write. The contents stay until it has committed. */
+  delete(id: string): void {
+    const table = this.store.catalog.table(STORAGE);
+    const row = this.store.find(table, id);
+    if (!row) throw new Error(`Could not delete stored file ${id}: it does not exist.`);
+    this.store.delete(table, row);
+    this.store.sql.run("UPDATE files SET id = NULL WHERE id = ?", [id]);
+  }
+
+  /** Removes the contents of deleted files and of uploads that never finished. */
+  async sweep(): Promise<void> {
+    const { sql } = this.store;
+    const dead = await this.engine.read(() =>
+      sql
+        .all<{ uuid: string }>("SELECT uuid FROM files WHERE id IS NULL")
+        .filter(({ uuid }) => !this.arriving.has(uuid)),
+    );
+    if (dead.length === 0) return;
+    await Promise.all(dead.map(({ uuid }) => rm(path.join(this.dir, uuid), { force: true })));
+    await this.engine.write(() => {
+      for (const { uuid } of dead) sql.run("DELETE FROM files WHERE uuid = ?", [uuid]);
+    });
+  }
+
+  uploadToken(expiresAt = Date.now() + LIMITS.uploadTokenMs): string {
+    return `${expiresAt}.${createHmac("sha256", this.store.secret).update(`upload:${expiresAt}`).digest("hex")}`;
+  }
+
+  acceptsUploadToken(token: string): boolean {
+    const expiresAt = Number.parseInt(token, 10);
+    const [given, expected] = [Buffer.from(token), Buffer.from(this.uploadToken(expiresAt))];
+    return expiresAt > Date.now() && given.length === expected.length && timingSafeEqual(given, expected);
+  }
+}
+
+async function sync(file: string): Promise<void> {
+  const handle = await open(file);
+  await handle.sync().finally(() => handle.close());
+}

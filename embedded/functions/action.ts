@@ -1,0 +1,96 @@
+import { readFile } from "node:fs/promises";
+import type { JSONValue } from "convex/values";
+import type { Backend, Call, Caller } from "../backend";
+import { FunctionError } from "../errors";
+import { LIMITS } from "../limits";
+import { cancelJob, type ScheduleArgs, scheduleJob } from "../schedule/jobs";
+import type { FunctionKind } from "./deployment";
+import { dispatch, Execution, type Syscalls, targetOf } from "./execution";
+import { fileMetadata, fileUrl, findFile, type StorageArgs, uploadUrl } from "./storage";
+import { runMutation, runQuery } from "./transaction";
+
+/** One action or HTTP action. It runs beside the engine and enters it for each call that it makes. */
+export class Action extends Execution {
+  readonly inTransaction = false;
+  readonly backend: Backend;
+  readonly caller: Caller;
+  /** Why the bearer token of an HTTP action was refused. The handler hears of it only if it asks who is calling. */
+  authError: unknown;
+
+  constructor(backend: Backend, path: string, caller: Caller) {
+    super(path, backend.log);
+    this.backend = backend;
+    this.caller = { ...caller, internal: true };
+  }
+
+  async run<T>(body: () => Promise<T>): Promise<T> {
+    const stop = (reason: string) => this.fail(new FunctionError(reason));
+    const timeout = setTimeout(
+      stop,
+      LIMITS.actionMs,
+      `The action timed out after ${LIMITS.actionMs / 60_000} minutes.`,
+    );
+    const result = this.enter(body);
+    this.backend.actions.set(result, () => stop("The backend shut down while the action was running."));
+    try {
+      return await result;
+    } finally {
+      clearTimeout(timeout);
+      this.backend.actions.delete(result);
+    }
+  }
+
+  now(): number {
+    return Date.now();
+  }
+
+  syscall(op: string, args: unknown): unknown {
+    return dispatch(SYSCALLS, this, op, args);
+  }
+
+  async asyncSyscall(op: string, args: unknown): Promise<unknown> {
+    return this.syscall(op, args);
+  }
+}
+
+/** Calls a function from outside any transaction, and resolves with its result as JSON. */
+export function runFunction(backend: Backend, kind: FunctionKind, call: Call, caller: Caller): Promise<string> {
+  if (kind === "query") return runQuery(backend, call, caller);
+  if (kind === "mutation") return runMutation(backend, call, caller);
+  const { deployment, store } = backend;
+  return new Action(backend, call.path, caller).run(() => deployment.invoke("action", call, caller, store.catalog));
+}
+
+function calling(kind: FunctionKind) {
+  return ({ backend, caller }: Action, args: { name?: string; args: JSONValue }) =>
+    runFunction(backend, kind, { path: targetOf(args), args: args.args }, caller);
+}
+
+const SYSCALLS: Syscalls<Action> = {
+  "1.0/actions/query": calling("query"),
+  "1.0/actions/mutation": calling("mutation"),
+  "1.0/actions/action": calling("action"),
+  "1.0/getUserIdentity"({ caller, authError }) {
+    if (authError) throw authError;
+    return caller.identity?.json ?? "null";
+  },
+  "1.0/actions/schedule": ({ backend, caller }, args: ScheduleArgs) =>
+    backend.engine.write(() => JSON.stringify(scheduleJob(backend, args, caller))),
+  "1.0/actions/cancel_job": ({ backend }, { id }: { id: string }) =>
+    backend.engine.write(() => cancelJob(backend.store, id)).then(() => "null"),
+  "1.0/storageGenerateUploadUrl": ({ backend }) => uploadUrl(backend),
+  "1.0/storageGetUrl": ({ backend }, { storageId }: StorageArgs) =>
+    backend.engine.read(() => fileUrl(backend, storageId)),
+  "1.0/storageGetMetadata": ({ backend }, { storageId }: StorageArgs) =>
+    backend.engine.read(() => fileMetadata(backend, storageId)),
+  "1.0/storageDelete": ({ backend }, { storageId }: StorageArgs) =>
+    backend.engine.write(() => backend.files.delete(storageId)).then(() => "null"),
+  "storage/storeBlob"({ backend }, { blob, options }: { blob: Blob; options?: { sha256?: string } }) {
+    if (!(blob instanceof Blob)) throw new Error("storage.store() takes a Blob.");
+    return backend.files.save(blob.stream(), blob.type, options?.sha256);
+  },
+  async "storage/getBlob"({ backend }, { storageId }: StorageArgs) {
+    const file = await backend.engine.read(() => findFile(backend, storageId));
+    return file ? new Blob([await readFile(file.path)], { type: file.contentType }) : null;
+  },
+};

@@ -1,0 +1,99 @@
+import type { JSONValue } from "convex/values";
+import type { Table } from "../store/catalog";
+import { idRange } from "../store/ranges";
+import type { Row } from "../store/store";
+import { type JsonObject, kindOf, orMissing } from "../values/json";
+import type { Syscalls } from "./execution";
+import { type PageArgs, paginate } from "./paginate";
+import { Scan, type SerializedQuery } from "./scan";
+import type { Transaction } from "./transaction";
+
+interface Target {
+  id: string;
+  /** Given in the forms that take the table's name first. */
+  table?: string;
+  isSystem?: boolean;
+}
+
+/** Stored documents are already JSON, so they are spliced into replies without being parsed. */
+export const readSyscalls: Syscalls<Transaction> = {
+  "1.0/get": (tx, target: Target) => read(tx, target).row?.json ?? "null",
+  "1.0/db/normalizeId": ({ backend }, { table, idString }: { table: string; idString: string }) =>
+    JSON.stringify({ id: backend.store.catalog.tableOf(idString)?.name === table ? idString : null }),
+  "1.0/queryStream"(tx, { query }: { query: SerializedQuery }) {
+    tx.scans.set(++tx.scanCount, new Scan(tx.backend.store, tx.usage, query));
+    return `{"queryId":${tx.scanCount}}`;
+  },
+  "1.0/queryStreamNext"({ scans }, { queryId }: { queryId: number }) {
+    const row = scans.get(queryId)?.next();
+    return `{"value":${row?.json ?? null},"done":${!row}}`;
+  },
+  "1.0/queryCleanup": ({ scans }, { queryId }: { queryId: number }) => String(scans.delete(queryId)),
+  "1.0/queryPage": (tx, args: PageArgs) => paginate(tx, args),
+};
+
+export const writeSyscalls: Syscalls<Transaction> = {
+  "1.0/insert"(tx, { table, value }: { table: string; value: JSONValue }) {
+    const { store } = tx.backend;
+    tx.usage.spend("documents written");
+    const { id, size } = store.insert(store.catalog.table(table), fieldsOf(value));
+    spendBytes(tx, size);
+    return JSON.stringify({ _id: id });
+  },
+  "1.0/shallowMerge": (tx, args: Target & { value: JSONValue }) =>
+    replace(tx, args, (row) => {
+      const merged = Object.entries<JSONValue>({ ...JSON.parse(row.json), ...fieldsOf(args.value) });
+      return Object.fromEntries(merged.filter(([, value]) => orMissing(value) !== undefined));
+    }),
+  "1.0/replace": (tx, args: Target & { value: JSONValue }) => replace(tx, args, () => fieldsOf(args.value)),
+  "1.0/remove"(tx, target: Target) {
+    const { table, row } = readForWrite(tx, target);
+    tx.backend.store.delete(table, row);
+    return "null";
+  },
+};
+
+function read({ backend: { store }, usage }: Transaction, target: Target): { table: Table; row: Row | undefined } {
+  const { id, isSystem = false } = target;
+  const table = typeof id === "string" ? store.catalog.tableOf(id) : undefined;
+  if (!table) throw new Error(`Invalid argument \`id\`: ${JSON.stringify(id)} is not a document's id.`);
+  if (target.table !== undefined && target.table !== table.name) {
+    throw new Error(`Invalid argument \`id\`: expected an id in "${target.table}", but got one in "${table.name}".`);
+  }
+  if (table.name.startsWith("_") !== isSystem) {
+    throw new Error("System tables are read-only and are read through db.system. Other tables are not.");
+  }
+  const range = idRange(table.index("by_id"), id);
+  usage.readRange(range);
+  const [row] = store.scan(range, "asc", 1);
+  if (row) usage.readDocument(row.size);
+  return { table, row };
+}
+
+function readForWrite(tx: Transaction, target: Target): { table: Table; row: Row } {
+  const { table, row } = read(tx, target);
+  if (!row) throw new Error(`Cannot change document ${target.id} in "${table.name}": it does not exist.`);
+  tx.usage.spend("documents written");
+  return { table, row };
+}
+
+function replace(tx: Transaction, target: Target, fields: (row: Row) => JsonObject): string {
+  const { table, row } = readForWrite(tx, target);
+  spendBytes(tx, tx.backend.store.replace(table, row, fields(row)));
+  return "null";
+}
+
+/** The write has been made by the time its size is known, so the function may not catch this limit and commit. */
+function spendBytes(tx: Transaction, size: number): void {
+  try {
+    tx.usage.spend("bytes written", size);
+  } catch (error) {
+    tx.fail(error);
+    throw error;
+  }
+}
+
+function fieldsOf(value: JSONValue): JsonObject {
+  if (kindOf(value) !== "object") throw new Error("A document must be an object.");
+  return value as JsonObject;
+}

@@ -1,0 +1,130 @@
+import { compileFunction } from "node:vm";
+import type { AuthConfig, Crons, HttpRouter } from "convex/server";
+import type { ValidatorJSON } from "convex/values";
+import { Auth } from "../auth";
+import type { Call, Caller } from "../backend";
+import { FunctionError, type Log, messageOf } from "../errors";
+import { LIMITS } from "../limits";
+import type { Catalog, Schema } from "../store/catalog";
+import { kindOf, measure } from "../values/json";
+import { validate } from "../values/validators";
+import { running } from "./execution";
+import { createGlobals } from "./globals";
+
+export type FunctionKind = "query" | "mutation" | "action";
+
+type Modules = Record<string, Record<string, unknown> | undefined>;
+
+/** What the `convex` package attaches to a function that it registers. */
+interface Registered {
+  isPublic?: boolean;
+  invokeQuery?(args: string): Promise<string>;
+  invokeMutation?(args: string): Promise<string>;
+  invokeAction?(requestId: string, args: string): Promise<string>;
+  exportArgs(): string;
+  exportReturns(): string;
+}
+
+interface Definition {
+  kind: FunctionKind;
+  isPublic: boolean;
+  args: ValidatorJSON;
+  returns: ValidatorJSON | null;
+  invoke(args: string): Promise<string>;
+}
+
+/** One evaluated bundle: its functions, schema, routes, crons and auth providers. */
+export class Deployment {
+  readonly schema: Schema | undefined;
+  readonly router: HttpRouter | undefined;
+  readonly crons: Crons["crons"];
+  readonly auth: Auth;
+  private readonly functions = new Map<string, Definition>();
+
+  constructor(bundle: string, variables: Record<string, string>, log: Log) {
+    const { modules, authConfig } = evaluate(bundle, new Map(Object.entries(variables)), log);
+    const schema = modules.schema?.default as { export(): string } | undefined;
+    this.schema = schema && JSON.parse(schema.export());
+    this.router = modules.http?.default as HttpRouter | undefined;
+    this.crons = (modules.crons?.default as Crons | undefined)?.crons ?? {};
+    this.auth = new Auth(authConfig);
+    for (const [module, exports] of Object.entries(modules)) {
+      for (const [name, value] of Object.entries(exports ?? {})) {
+        const definition = define(value);
+        if (definition) this.functions.set(canonicalPath(`${module}:${name}`), definition);
+      }
+    }
+  }
+
+  kindOf(path: string): FunctionKind | undefined {
+    return this.functions.get(canonicalPath(path))?.kind;
+  }
+
+  /** Calls a function between its two validators, and returns its result as JSON. */
+  async invoke(kind: FunctionKind, { path, args }: Call, caller: Caller, catalog: Catalog): Promise<string> {
+    const definition = this.functions.get(canonicalPath(path));
+    if (!definition || !(definition.isPublic || caller.internal)) {
+      throw new FunctionError(`Could not find ${caller.internal ? "" : "public "}function for '${path}'.`);
+    }
+    if (definition.kind !== kind) throw new FunctionError(`Cannot run ${definition.kind} '${path}' as a ${kind}.`);
+    if (kindOf(args) !== "object") throw new FunctionError("The arguments must be an object.");
+    measure("The argument object", args, LIMITS.value);
+    validate("The argument object", definition.args, args, catalog);
+
+    const json = await definition.invoke(JSON.stringify([args]));
+    const result = JSON.parse(json);
+    measure("The return value", result, LIMITS.value);
+    if (definition.returns) validate("The return value", definition.returns, result, catalog);
+    return json;
+  }
+}
+
+/** "issues:list" and "issues.js:list" are one function, as are "issues" and "issues.js:default". */
+export function canonicalPath(path: string): string {
+  const colon = path.lastIndexOf(":");
+  const [module, name] = colon < 0 ? [path, "default"] : [path.slice(0, colon), path.slice(colon + 1)];
+  return `${module.endsWith(".js") ? module : `${module}.js`}:${name}`;
+}
+
+function evaluate(bundle: string, variables: Map<string, string>, log: Log) {
+  for (const [name, value] of variables) {
+    if (Buffer.byteLength(value) > LIMITS.variableBytes) {
+      throw new Error(`Environment variable ${name} is larger than ${LIMITS.variableBytes} bytes.`);
+    }
+  }
+  let inAuthConfig = false;
+  const globals = createGlobals((name) => {
+    if (inAuthConfig && !variables.has(name)) {
+      throw new Error(`auth.config.ts reads the environment variable ${name}, which is not set.`);
+    }
+    return variables.get(name);
+  }, log);
+
+  try {
+    return running.exit(() => {
+      const script = compileFunction(bundle, Object.keys(globals), { filename: "convex-functions.js" });
+      const loaders: Record<"loadModules" | "loadAuthConfig", () => Modules> = script(...Object.values(globals));
+      inAuthConfig = true;
+      const authConfig = loaders.loadAuthConfig()["auth.config"]?.default as AuthConfig | undefined;
+      inAuthConfig = false;
+      return { authConfig, modules: loaders.loadModules() };
+    });
+  } catch (cause) {
+    throw new Error(`Could not load the functions: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function define(exported: unknown): Definition | undefined {
+  if (typeof exported !== "function") return undefined;
+  const registered = exported as unknown as Registered;
+  const { invokeQuery, invokeMutation, invokeAction } = registered;
+  const invoke = invokeQuery ?? invokeMutation ?? invokeAction?.bind(undefined, "");
+  if (!invoke) return undefined;
+  return {
+    kind: invokeQuery ? "query" : invokeMutation ? "mutation" : "action",
+    isPublic: registered.isPublic === true,
+    args: JSON.parse(registered.exportArgs()),
+    returns: JSON.parse(registered.exportReturns()),
+    invoke,
+  };
+}

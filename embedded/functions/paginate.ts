@@ -1,0 +1,97 @@
+import { createCipheriv, createHmac } from "node:crypto";
+import { FunctionError } from "../errors";
+import { LIMITS } from "../limits";
+import type { Key } from "../values/keys";
+import { Scan, type SerializedQuery } from "./scan";
+import type { Transaction } from "./transaction";
+
+export interface PageArgs {
+  query: SerializedQuery;
+  cursor?: string | null;
+  endCursor: string | null;
+  pageSize: number;
+  maximumRowsRead: number | null;
+  maximumBytesRead?: number;
+}
+
+/** The position past the last row. Any other position is the key of the row that it follows. */
+const END: Key = "";
+const SPLIT_FRACTION = 0.75;
+const SEAL_BYTES = 16;
+
+/**
+ * One page, as JSON. Once its end is known, from `endCursor` or the journal, a page is the whole interval up to that
+ * end, so that neighbouring pages grow and shrink without gaps.
+ */
+export function paginate({ backend: { store }, usage, journal }: Transaction, args: PageArgs): string {
+  if (journal.next !== null) throw new Error("A function can run only one paginated query.");
+  if (!(args.pageSize >= 1)) throw new Error("A page must ask for at least one document.");
+  const rowLimit = Math.min(args.maximumRowsRead ?? Infinity, usage.remaining("documents read"));
+  const byteLimit = Math.min(args.maximumBytesRead ?? Infinity, usage.remaining("bytes read") - LIMITS.document.bytes);
+  if (!(rowLimit > 0 && byteLimit > 0)) throw new Error("A page must be allowed to read at least one document.");
+
+  const cursors = cursorsFor(store.secret, args.query);
+  const endCursor = args.endCursor ?? journal.previous;
+  const start = typeof args.cursor === "string" ? cursors.open(args.cursor) : undefined;
+  const end = endCursor === null ? undefined : cursors.open(endCursor);
+  const scan = new Scan(store, usage, args.query);
+  if (start) scan.startAfter(start);
+  if (end) scan.stopAt(end);
+
+  const page: string[] = [];
+  const scanned: Key[] = [];
+  let bytes = 0;
+  let finished = start === END;
+  let cutShort = false;
+  while (!finished && (end !== undefined || page.length < args.pageSize)) {
+    cutShort = scanned.length >= rowLimit || bytes >= byteLimit;
+    if (cutShort) break;
+    const row = scan.step();
+    finished = !row;
+    if (!row) break;
+    scanned.push(row.key);
+    bytes += row.size;
+    if (scan.accepts(row)) page.push(row.json);
+  }
+
+  const position = end ?? (finished ? END : (scanned.at(-1) ?? END));
+  const middle = scanned.length > 2 ? scanned[scanned.length >> 1] : undefined;
+  const fullness = Math.max(scanned.length / rowLimit, bytes / byteLimit, page.length / LIMITS.arrayItems);
+  journal.next = cursors.seal(position);
+  const rest = JSON.stringify({
+    isDone: position === END,
+    continueCursor: journal.next,
+    splitCursor: middle ? cursors.seal(middle) : null,
+    pageStatus: cutShort ? "SplitRequired" : fullness > SPLIT_FRACTION ? "SplitRecommended" : null,
+  });
+  return `{"page":[${page.join(",")}],${rest.slice(1)}`;
+}
+
+/**
+ * Cursors are encrypted, since a position may be that of a row which a filter hides, and are tied to their query.
+ * The authentication tag doubles as the IV, so one position always gives one cursor and an unchanged page is not resent.
+ */
+function cursorsFor(secret: Buffer, query: SerializedQuery) {
+  const key = createHmac("sha256", secret).update("cursor:").update(JSON.stringify(query)).digest();
+  const crypt = (iv: Buffer, data: Buffer) => createCipheriv("aes-128-ctr", key.subarray(0, 16), iv).update(data);
+
+  function seal(position: Key): string {
+    const plain = Buffer.from(position, "latin1");
+    const tag = createHmac("sha256", key.subarray(16)).update(plain).digest().subarray(0, SEAL_BYTES);
+    return Buffer.concat([tag, crypt(tag, plain)]).toString("base64url");
+  }
+
+  function open(cursor: string): Key {
+    const bytes = Buffer.from(cursor, "base64url");
+    if (bytes.length >= SEAL_BYTES) {
+      const position = crypt(bytes.subarray(0, SEAL_BYTES), bytes.subarray(SEAL_BYTES)).toString("latin1");
+      if (seal(position) === cursor) return position;
+    }
+    throw new FunctionError("InvalidCursor: the cursor is damaged or belongs to a different query.", {
+      isConvexSystemError: true,
+      paginationError: "InvalidCursor",
+    });
+  }
+
+  return { seal, open };
+}

@@ -1,0 +1,105 @@
+import type { JSONValue } from "convex/values";
+import { unsupported } from "../errors";
+import { type Bound, type Range, rangeOf } from "../store/ranges";
+import type { Row, Store } from "../store/store";
+import { after, type Key } from "../values/keys";
+import { matches } from "./filter";
+import type { Usage } from "./usage";
+
+type Order = "asc" | "desc";
+
+export interface SerializedQuery {
+  source:
+    | { type: "FullTableScan"; tableName: string; order: Order | null }
+    | { type: "IndexRange"; indexName: string; range: Bound[]; order: Order | null }
+    | { type: "Search" };
+  operators: ({ filter: JSONValue } | { limit: number })[];
+}
+
+const FIRST_FETCH = 16;
+const LARGEST_FETCH = 128;
+
+/** Walks an index range, and records as read only the part that it has walked. */
+export class Scan {
+  private readonly store: Store;
+  private readonly usage: Usage;
+  private readonly order: Order;
+  /** Limits count down as rows pass them. */
+  private readonly operators: SerializedQuery["operators"];
+  private readonly range: Range;
+  private walked: Range | undefined;
+  private fetched: Row[] = [];
+  private fetchSize = FIRST_FETCH;
+  private exhausted = false;
+
+  constructor(store: Store, usage: Usage, { source, operators }: SerializedQuery) {
+    if (source.type === "Search") throw unsupported("text search");
+    const [table = "", index = "by_creation_time"] =
+      source.type === "IndexRange" ? source.indexName.split(".") : [source.tableName];
+    this.store = store;
+    this.usage = usage;
+    this.order = source.order ?? "asc";
+    this.operators = operators;
+    this.range = rangeOf(store.catalog.table(table).index(index), source.type === "IndexRange" ? source.range : []);
+  }
+
+  /** Narrows the scan to what lies beyond `key`. */
+  startAfter(key: Key): void {
+    if (this.order === "asc") this.range.start = max(this.range.start, after(key));
+    else this.range.end = min(this.range.end, key);
+  }
+
+  /** Narrows the scan to end with `key`. */
+  stopAt(key: Key): void {
+    if (this.order === "asc") this.range.end = min(this.range.end, after(key));
+    else this.range.start = max(this.range.start, key);
+  }
+
+  /** The next row that passes the query's operators. */
+  next(): Row | undefined {
+    for (let row = this.step(); row; row = this.step()) if (this.accepts(row)) return row;
+    return undefined;
+  }
+
+  /** The next row of the range, whether or not it passes. */
+  step(): Row | undefined {
+    if (this.wanted === 0) return undefined;
+    const { range } = this;
+    if (!this.walked) {
+      this.walked = { ...range };
+      this.usage.readRange(this.walked);
+    }
+    if (this.fetched.length === 0 && !this.exhausted) this.fetch();
+    const row = this.fetched.pop();
+    if (this.order === "asc") this.walked.end = row ? after(row.key) : range.end;
+    else this.walked.start = row ? row.key : range.start;
+    if (!row) return undefined;
+    this.startAfter(row.key);
+    this.usage.readDocument(row.size);
+    return row;
+  }
+
+  accepts(row: Row): boolean {
+    const document = this.operators.some((operator) => "filter" in operator) && JSON.parse(row.json);
+    return this.operators.every((operator) =>
+      "filter" in operator ? matches(operator.filter, document) : operator.limit-- > 0,
+    );
+  }
+
+  private get wanted(): number {
+    let wanted = Number.POSITIVE_INFINITY;
+    for (const operator of this.operators) if ("limit" in operator) wanted = Math.min(wanted, operator.limit);
+    return wanted;
+  }
+
+  private fetch(): void {
+    const filtered = this.operators.some((operator) => "filter" in operator);
+    const size = filtered ? this.fetchSize : Math.min(this.wanted, this.fetchSize);
+    this.fetched = this.store.scan(this.range, this.order, size).reverse();
+    this.exhausted = this.fetched.length < size;
+    this.fetchSize = Math.min(this.fetchSize * 4, LARGEST_FETCH);
+  }
+}
+
+const min = (a: Key, b: Key) => (a < b ? a : b);
+const max = (a: Key, b: Key) => (a > b ? a : b);

@@ -1,0 +1,28 @@
+import type { Backend } from "../backend";
+import type { StoredFile } from "../files";
+import { STORAGE } from "../store/catalog";
+
+export interface StorageArgs {
+  storageId: string;
+}
+
+export function findFile({ store, files }: Backend, id: string): StoredFile | undefined {
+  if (store.catalog.tableOf(id)?.name !== STORAGE) throw new Error(`"${id}" is not an id in "${STORAGE}".`);
+  return files.find("id", id);
+}
+
+export function fileUrl(backend: Backend, id: string): string {
+  const file = findFile(backend, id);
+  return JSON.stringify(file ? `${backend.origin}/api/storage/${file.uuid}` : null);
+}
+
+export function fileMetadata(backend: Backend, storageId: string): string {
+  const file = findFile(backend, storageId);
+  if (!file) return "null";
+  const sha256 = Buffer.from(file.sha256, "base64").toString("hex");
+  return JSON.stringify({ storageId, sha256, size: file.size, contentType: file.contentType ?? null });
+}
+
+export function uploadUrl({ origin, files }: Backend): string {
+  return JSON.stringify(`${origin}/api/storage/upload?token=${files.uploadToken()}`);
+}

@@ -1,0 +1,146 @@
+import type { JSONValue } from "convex/values";
+import type { Backend, Call, Caller } from "../backend";
+import { FunctionError, unsupported } from "../errors";
+import { LIMITS } from "../limits";
+import { cancelJob, type ScheduleArgs, scheduleJob } from "../schedule/jobs";
+import { STORAGE } from "../store/catalog";
+import { idRange } from "../store/ranges";
+import { readSyscalls, writeSyscalls } from "./database";
+import { dispatch, Execution, type Syscalls, targetOf } from "./execution";
+import type { Scan } from "./scan";
+import { fileMetadata, fileUrl, type StorageArgs, uploadUrl } from "./storage";
+import { Usage } from "./usage";
+
+type Kind = "query" | "mutation";
+
+/** A function that is still unsettled after this many seconds of its own awaits something that will never happen. */
+const STUCK_AFTER_TICKS = 3;
+
+/** One query or mutation. Run it within a job of the engine: a write, if it is a mutation. */
+export class Transaction extends Execution {
+  readonly inTransaction = true;
+  readonly backend: Backend;
+  readonly caller: Caller;
+  readonly usage: Usage;
+  readonly scans = new Map<number, Scan>();
+  scanCount = 0;
+  /** Where this query's page ended the last time, and where it ends now. */
+  readonly journal: { previous: string | null; next: string | null } = { previous: null, next: null };
+  private readonly kind: Kind;
+  private readonly call: Call;
+  private readonly depth: number;
+  /** The tail of a queue that forms behind a nested call, whose savepoint must hold nothing of its caller's. */
+  private queue: Promise<unknown> | undefined;
+
+  constructor(backend: Backend, kind: Kind, call: Call, caller: Caller, parent?: Transaction) {
+    super(call.path, backend.log);
+    this.backend = backend;
+    this.kind = kind;
+    this.call = call;
+    this.caller = caller;
+    this.usage = parent?.usage ?? new Usage();
+    this.depth = parent ? parent.depth + 1 : 0;
+  }
+
+  /** Resolves with the result as JSON. */
+  async run(): Promise<string> {
+    const { deployment, store } = this.backend;
+    let ticks = 0;
+    const watchdog = setInterval(() => ++ticks >= STUCK_AFTER_TICKS && this.fail(timedOut()), 1000);
+    try {
+      const json = await this.enter(() => deployment.invoke(this.kind, this.call, this.caller, store.catalog));
+      if (this.usage.outOfTime) throw timedOut();
+      return json;
+    } finally {
+      clearInterval(watchdog);
+      await this.queue;
+    }
+  }
+
+  now(): number {
+    this.usage.readClock = true;
+    return this.usage.time;
+  }
+
+  syscall(op: string, args: unknown): unknown {
+    if (this.usage.outOfTime) this.fail(timedOut());
+    return this.usage.offTheClock(() => dispatch(SYSCALLS[this.kind], this, op, args));
+  }
+
+  async asyncSyscall(op: string, args: unknown): Promise<unknown> {
+    if (!this.queue && op !== "1.0/runUdf") return this.syscall(op, args);
+    return new Promise((resolve, reject) => {
+      const tail = Promise.resolve(this.queue).then(async () => {
+        if (!this.ended) await (async () => this.syscall(op, args))().then(resolve, reject);
+        if (this.queue === tail) this.queue = undefined;
+      });
+      this.queue = tail;
+    });
+  }
+
+  async runNested(kind: Kind, call: Call): Promise<string> {
+    if (this.depth >= LIMITS.nestedCalls) throw new Error(`Calls are nested more than ${LIMITS.nestedCalls} deep.`);
+    // The nested function's own time is not the runtime's, so it starts after this syscall has returned.
+    await undefined;
+    const nested = new Transaction(this.backend, kind, call, { ...this.caller, internal: true }, this);
+    return kind === "query" ? nested.run() : this.backend.store.atomically(() => nested.run());
+  }
+}
+
+export function runQuery(backend: Backend, call: Call, caller: Caller): Promise<string> {
+  return backend.engine.read(() => new Transaction(backend, "query", call, caller).run());
+}
+
+export function runMutation(backend: Backend, call: Call, caller: Caller): Promise<string> {
+  return backend.engine.write(() => new Transaction(backend, "mutation", call, caller).run());
+}
+
+function timedOut(): FunctionError {
+  return new FunctionError(`Function execution timed out (limit: ${LIMITS.transactionMs} ms of JavaScript).`);
+}
+
+function watchFile({ backend, usage }: Transaction, id: string): void {
+  usage.readRange(idRange(backend.store.catalog.table(STORAGE).index("by_id"), id));
+}
+
+const querySyscalls: Syscalls<Transaction> = {
+  ...readSyscalls,
+  "1.0/getUserIdentity"({ usage, caller }) {
+    usage.readIdentity = true;
+    return caller.identity?.json ?? "null";
+  },
+  "1.0/runUdf"(tx, args: { udfType: Kind | "snapshotQuery"; name?: string; args: JSONValue }) {
+    if (args.udfType === "snapshotQuery") throw unsupported("useStaleSnapshot");
+    if ("transactionLimits" in args) throw unsupported("transactionLimits");
+    return tx.runNested(args.udfType, { path: targetOf(args), args: args.args });
+  },
+  "1.0/storageGetUrl"(tx, { storageId }: StorageArgs) {
+    watchFile(tx, storageId);
+    return fileUrl(tx.backend, storageId);
+  },
+  "1.0/storageGetMetadata"(tx, { storageId }: StorageArgs) {
+    watchFile(tx, storageId);
+    return fileMetadata(tx.backend, storageId);
+  },
+};
+
+const mutationSyscalls: Syscalls<Transaction> = {
+  ...querySyscalls,
+  ...writeSyscalls,
+  "1.0/schedule"({ backend, usage, caller }, args: ScheduleArgs) {
+    usage.spend("functions scheduled");
+    return JSON.stringify(scheduleJob(backend, args, caller));
+  },
+  "1.0/cancel_job"({ backend }, { id }: { id: string }) {
+    cancelJob(backend.store, id);
+    return "null";
+  },
+  "1.0/storageGenerateUploadUrl": ({ backend }) => uploadUrl(backend),
+  "1.0/storageDelete"({ backend, usage }, { storageId }: StorageArgs) {
+    usage.spend("documents written");
+    backend.files.delete(storageId);
+    return "null";
+  },
+};
+
+const SYSCALLS = { query: querySyscalls, mutation: mutationSyscalls };

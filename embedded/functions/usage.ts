@@ -1,0 +1,61 @@
+import { LIMITS, TRANSACTION_LIMITS } from "../limits";
+import type { Range } from "../store/ranges";
+
+type Resource = keyof typeof TRANSACTION_LIMITS;
+
+/** What a transaction has used and what its result depends on. Nested calls share their caller's. */
+export class Usage {
+  readonly time = Date.now();
+  readonly reads: Range[] = [];
+  readClock = false;
+  readIdentity = false;
+  private readonly spent = new Map<Resource, number>();
+  private readonly startedAt = performance.now();
+  private readonly cpuAtStart = process.cpuUsage();
+  private systemMs = 0;
+
+  remaining(resource: Resource): number {
+    return TRANSACTION_LIMITS[resource] - (this.spent.get(resource) ?? 0);
+  }
+
+  spend(resource: Resource, amount = 1): void {
+    if (amount > this.remaining(resource)) {
+      throw new Error(
+        `Too many ${resource} in a single function execution (limit: ${TRANSACTION_LIMITS[resource]}). ` +
+          "Narrow the range with an index, or split the work.",
+      );
+    }
+    this.spent.set(resource, (this.spent.get(resource) ?? 0) + amount);
+  }
+
+  readRange(range: Range): void {
+    this.spend("index ranges read");
+    this.reads.push(range);
+  }
+
+  readDocument(size: number): void {
+    this.spend("documents read");
+    this.spend("bytes read", size);
+  }
+
+  /** Runs the runtime's side of a syscall, which does not count as the function's time. */
+  offTheClock<T>(work: () => T): T {
+    const start = performance.now();
+    try {
+      return work();
+    } finally {
+      this.systemMs += performance.now() - start;
+    }
+  }
+
+  get elapsedMs(): number {
+    return performance.now() - this.startedAt - this.systemMs;
+  }
+
+  /** The processor's clock has to agree, so that a busy or suspended machine fails nobody. */
+  get outOfTime(): boolean {
+    if (this.elapsedMs <= LIMITS.transactionMs) return false;
+    const { user, system } = process.cpuUsage(this.cpuAtStart);
+    return (user + system) / 1000 - this.systemMs > LIMITS.transactionMs;
+  }
+}

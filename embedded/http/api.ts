@@ -1,0 +1,46 @@
+import { jsonToConvex } from "convex/values";
+import type { Backend, Call } from "../backend";
+import { FunctionError, report } from "../errors";
+import { runFunction } from "../functions/action";
+import type { FunctionKind } from "../functions/deployment";
+import { BOUNDS } from "../limits";
+import { isObject, kindOf } from "../values/json";
+import { type Exchange, HttpError, identify, readBody, sendJson } from "./messages";
+
+/** POST /api/query, /api/mutation and /api/action. A function's own failure is still a 200. */
+export async function serveCall(backend: Backend, { request, response }: Exchange, kind: FunctionKind): Promise<void> {
+  const { call, encoded } = parseCall(String(await readBody(request, BOUNDS.messageBytes)));
+  const caller = { identity: await identify(backend, request), internal: false };
+  const reply = await runFunction(backend, kind, call, caller).then(
+    (value) => `{"status":"success","value":${value}}`,
+    (error) => {
+      if (!(error instanceof FunctionError)) throw error;
+      return JSON.stringify({ status: "error", ...report(backend.log, call.path, error) });
+    },
+  );
+  sendJson(response, 200, encoded ? reply : plainJson(reply));
+}
+
+function parseCall(text: string): { call: Call; encoded: boolean } {
+  const malformed = (reason: string) => new HttpError(400, "BadJsonBody", reason);
+  let body: unknown;
+  try {
+    body = JSON.parse(text);
+  } catch {
+    throw malformed("The body is not valid JSON.");
+  }
+  if (!isObject(body) || typeof body.path !== "string" || !/^[ -~]{1,1024}$/.test(body.path)) {
+    throw malformed('The body needs a function\'s "path".');
+  }
+  const { path, args = {}, format = "json" } = body;
+  if (format !== "json" && format !== "convex_encoded_json") throw malformed("The format is not known.");
+  return { call: { path, args: Array.isArray(args) ? (args[0] ?? {}) : args }, encoded: format !== "json" };
+}
+
+/** The "json" format writes as strings the values that JSON lacks. */
+function plainJson(encoded: string): string {
+  return JSON.stringify(JSON.parse(encoded), (_, value) => {
+    if (!isObject(value) || kindOf(value) === "object") return value;
+    return value.$bytes ?? String(jsonToConvex(value));
+  });
+}

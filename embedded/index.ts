@@ -1,0 +1,83 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Value } from "convex/values";
+import { handleRequest } from "./http/router";
+import { Runtime } from "./runtime";
+
+export interface EmbeddedOptions {
+  /** The result of `bundleFunctions`. */
+  functions: string;
+  /** Holds the database and stored files. Created if missing. */
+  dataDir: string;
+  env: Record<string, string>;
+  host: string;
+  /** 0 picks a free port. */
+  port: number;
+  /** The origin in CONVEX_CLOUD_URL, CONVEX_SITE_URL and storage URLs. The default is the listening address. */
+  publicUrl?: string;
+  /** A built single-page app, served wherever no other route matches. */
+  staticDir?: string;
+  staticHeaders?: Record<string, string>;
+  log?: (level: "info" | "warn" | "error", message: string) => void;
+}
+
+export interface Embedded {
+  /** Where it listens. A loopback address stands for "every interface". */
+  url: string;
+  port: number;
+  /** Runs any function, internal ones included, with no identity. Errors are not redacted. */
+  run(path: string, args: Record<string, Value>): Promise<Value>;
+  /** Swaps the code, schema, crons and auth, and re-runs all subscriptions. On failure the old code stays. */
+  reload(functions: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+const LOOPBACK_FOR: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
+
+/** Serves a bundled convex folder on one port: the API, the socket, storage, HTTP actions and the app. */
+export async function startEmbedded(options: EmbeddedOptions): Promise<Embedded> {
+  const { staticDir, staticHeaders = {}, log = (level, message) => console[level](message) } = options;
+  const site = staticDir === undefined ? undefined : { dir: staticDir, headers: staticHeaders };
+  const publicOrigin = options.publicUrl && new URL(options.publicUrl).origin;
+
+  // The port comes first because the functions may read their own URL as they load.
+  const server = createServer().listen(options.port, options.host);
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  const host = LOOPBACK_FOR[options.host] ?? options.host;
+  const url = `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+
+  const starting = Runtime.start({ ...options, origin: publicOrigin || url, log });
+  server.on("error", (error) => log("error", `Could not accept a connection: ${error.message}`));
+  server.on("request", (request, response) => {
+    starting.then(({ backend }) => handleRequest(backend, site, request, response)).catch(() => response.destroy());
+  });
+  server.on("upgrade", (request, connection, head) => {
+    connection.on("error", () => connection.destroy());
+    starting.then(({ sync }) => sync.upgrade(request, connection, head)).catch(() => connection.destroy());
+  });
+
+  async function shutDown(runtime?: Runtime): Promise<void> {
+    const closed = once(server.close(), "close");
+    try {
+      await runtime?.close();
+    } finally {
+      server.closeAllConnections();
+      await closed;
+    }
+  }
+
+  const runtime = await starting.catch(async (error) => {
+    await shutDown();
+    throw error;
+  });
+  let closing: Promise<void> | undefined;
+  return {
+    url,
+    port,
+    run: (path, args) => runtime.run(path, args),
+    reload: (functions) => runtime.reload(functions),
+    close: () => (closing ??= shutDown(runtime)),
+  };
+}

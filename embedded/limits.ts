@@ -1,0 +1,44 @@
+const MiB = 1024 * 1024;
+const MINUTE = 60_000;
+const DAY = 24 * 60 * MINUTE;
+
+/** What one query or mutation may use, its nested calls included. */
+export const TRANSACTION_LIMITS = {
+  "documents read": 32_000,
+  "bytes read": 16 * MiB,
+  "index ranges read": 4096,
+  "documents written": 16_000,
+  "bytes written": 16 * MiB,
+  "functions scheduled": 1000,
+} as const;
+
+/** Convex's other limits. */
+export const LIMITS = {
+  transactionMs: 1000,
+  actionMs: 30 * MINUTE,
+  nestedCalls: 8,
+  document: { bytes: MiB, depth: 16 },
+  value: { bytes: 16 * MiB, depth: 64 },
+  objectFields: 1024,
+  arrayItems: 8192,
+  indexesPerTable: 32,
+  fieldsPerIndex: 16,
+  variableBytes: 8192,
+  httpActionBytes: 20 * MiB,
+  scheduleHorizonMs: 5 * 365 * DAY,
+  finishedJobMs: 7 * DAY,
+  mutationRecordMs: 14 * DAY,
+  uploadTokenMs: 60 * MINUTE,
+  clockReuseMs: 17_000,
+  requestsPerSocket: 1000,
+} as const;
+
+/** This runtime's own bounds on what a client can make it hold. */
+export const BOUNDS = {
+  /** Twice the limit on arguments, so that a call a little over it fails without losing its socket. */
+  messageBytes: 32 * MiB,
+  sendBufferBytes: 64 * MiB,
+  subscriptionsPerSocket: 4096,
+  uploadBytes: 1024 * MiB,
+  runningJobs: 64,
+} as const;

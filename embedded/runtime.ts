@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ConvexError, convexToJson, jsonToConvex, type Value } from "convex/values";
+import { type Backend, SYSTEM } from "./backend";
+import { Engine } from "./engine";
+import { FunctionError, type Log } from "./errors";
+import { Files } from "./files";
+import { runFunction } from "./functions/action";
+import { Deployment } from "./functions/deployment";
+import { containRejection } from "./functions/execution";
+import { startHousekeeping } from "./housekeeping";
+import { installCrons } from "./schedule/crons";
+import { Scheduler } from "./schedule/scheduler";
+import { migrate } from "./store/migrate";
+import { Store } from "./store/store";
+import { SyncServer } from "./sync/server";
+
+interface RuntimeOptions {
+  functions: string;
+  dataDir: string;
+  env: Record<string, string>;
+  origin: string;
+  log: Log;
+}
+
+/** How long a shutdown waits for running actions before it stops them. */
+const ACTION_GRACE_MS = 2000;
+
+/** A backend and the services around it, from start to shutdown. */
+export class Runtime {
+  readonly backend: Backend;
+  readonly sync: SyncServer;
+  private readonly variables: Record<string, string>;
+  private readonly scheduler: Scheduler;
+  private stopHousekeeping: (() => Promise<void>) | undefined;
+
+  static async start(options: RuntimeOptions): Promise<Runtime> {
+    const runtime = new Runtime(options);
+    try {
+      await runtime.deploy(runtime.backend.deployment);
+      await runtime.scheduler.start();
+      runtime.stopHousekeeping = startHousekeeping(runtime.backend);
+      return runtime;
+    } catch (error) {
+      await runtime.close();
+      throw error;
+    }
+  }
+
+  private constructor({ functions, dataDir, env, origin, log }: RuntimeOptions) {
+    this.variables = { ...env, CONVEX_CLOUD_URL: origin, CONVEX_SITE_URL: origin };
+    const deployment = new Deployment(functions, this.variables, log);
+    const store = new Store(dataDir);
+    const engine = new Engine(store);
+    const files = new Files(dataDir, store, engine);
+    this.backend = { store, engine, files, origin, log, deployment, actions: new Map() };
+    this.sync = new SyncServer(this.backend);
+    this.scheduler = new Scheduler(this.backend);
+    process.on("unhandledRejection", containRejection);
+  }
+
+  async run(path: string, args: Record<string, Value>): Promise<Value> {
+    const kind = this.backend.deployment.kindOf(path);
+    if (!kind) throw new Error(`Could not find function for '${path}'.`);
+    try {
+      return jsonToConvex(
+        JSON.parse(await runFunction(this.backend, kind, { path, args: convexToJson(args) }, SYSTEM)),
+      );
+    } catch (error) {
+      throw error instanceof FunctionError && error.data !== undefined
+        ? new ConvexError(jsonToConvex(error.data))
+        : error;
+    }
+  }
+
+  async reload(functions: string): Promise<void> {
+    await this.deploy(new Deployment(functions, this.variables, this.backend.log));
+    this.scheduler.wake();
+  }
+
+  async close(): Promise<void> {
+    const { actions, engine, store } = this.backend;
+    this.sync.close();
+    const background = Promise.all([this.scheduler.stop(), this.stopHousekeeping?.()]);
+    const idle = Promise.allSettled([background, ...actions.keys()]);
+    const grace = new AbortController();
+    await Promise.race([idle, sleep(ACTION_GRACE_MS, undefined, { signal: grace.signal })]);
+    grace.abort();
+    for (const stop of actions.values()) stop();
+    await background;
+    await engine.close();
+    process.off("unhandledRejection", containRejection);
+    store.sql.close();
+  }
+
+  /** Nothing in memory changes until the migration has committed, so a failure leaves the old code serving. */
+  private deploy(deployment: Deployment): Promise<void> {
+    const { backend, sync } = this;
+    const { store } = backend;
+    return backend.engine.read(async () => {
+      let { catalog } = store;
+      await store.transaction(async () => {
+        installCrons(store, deployment);
+        catalog = await migrate(store, deployment.schema);
+      });
+      const [before, after] = [backend.deployment, deployment].map(({ auth }) => JSON.stringify(auth.providers));
+      store.catalog = catalog;
+      backend.deployment = deployment;
+      if (before !== after) sync.disconnectAll();
+      sync.live.invalidateAll();
+    });
+  }
+}

@@ -1,0 +1,154 @@
+import { LIMITS } from "../limits";
+import { newId } from "../values/ids";
+import { type JsonObject, measure } from "../values/json";
+import type { Key } from "../values/keys";
+import { validate } from "../values/validators";
+import { Catalog, type Table } from "./catalog";
+import { openDatabase } from "./format";
+import { idRange, keyParts, type Range, toBlob } from "./ranges";
+import type { Sqlite } from "./sqlite";
+
+export type Document = JsonObject & { _id: string; _creationTime: number };
+
+export interface Row {
+  rowid: number;
+  /** The row's key in the index that it was read from. */
+  key: Key;
+  size: number;
+  json: string;
+}
+
+/** One written document: the keys that it had and has, in every index of its table. */
+export interface Change {
+  table: string;
+  keys: Key[][];
+}
+
+/** The gap between neighbouring doubles, for times in milliseconds up to the year 2109. */
+const CREATION_TIME_STEP = 2 ** -11;
+
+const scanSql = (order: string) => `
+  SELECT documents.rowid, key, size, json FROM entries CROSS JOIN documents ON documents.rowid = document
+  WHERE key >= ? AND key < ? ORDER BY key ${order} LIMIT ?`;
+const SCAN = { asc: scanSql("ASC"), desc: scanSql("DESC") };
+
+/** Documents and their index entries. Only the engine's current job may use it. */
+export class Store {
+  readonly sql: Sqlite;
+  readonly secret: Buffer;
+  catalog = new Catalog([], undefined);
+  /** The latest commit, in Unix nanoseconds. */
+  ts: bigint;
+  /** The timestamp that the open transaction will commit at. */
+  nextTs = 0n;
+  private changes: Change[] = [];
+  private lastCreationTime = 0;
+
+  constructor(dataDir: string) {
+    this.sql = openDatabase(dataDir);
+    const [state] = this.sql.all<{ ts: string; secret: string }>("SELECT ts, secret FROM state");
+    if (!state) throw new Error(`The database in ${dataDir} is damaged. Restore it from a backup.`);
+    this.ts = BigInt(state.ts);
+    this.secret = Buffer.from(state.secret, "hex");
+  }
+
+  /** Runs `work` in one SQLite transaction, and returns what it wrote once that is on disk. */
+  async transaction(work: () => Promise<void>): Promise<Change[]> {
+    const clock = BigInt(Date.now()) * 1_000_000n;
+    this.nextTs = clock > this.ts ? clock : this.ts + 1n;
+    this.changes = [];
+    try {
+      this.sql.begin();
+      await work();
+      this.sql.run("UPDATE state SET ts = ?", [String(this.nextTs)]);
+      this.sql.commit();
+    } catch (error) {
+      this.sql.rollback();
+      throw error;
+    }
+    this.ts = this.nextTs;
+    return this.changes.splice(0);
+  }
+
+  /** Undoes what `work` wrote if it throws. */
+  async atomically<T>(work: () => T | Promise<T>): Promise<T> {
+    const mark = this.changes.length;
+    this.sql.exec("SAVEPOINT work");
+    try {
+      return await work();
+    } catch (error) {
+      this.changes.length = mark;
+      this.sql.exec("ROLLBACK TO work");
+      throw error;
+    } finally {
+      this.sql.exec("RELEASE work");
+    }
+  }
+
+  scan({ start, end }: Omit<Range, "prefix">, order: "asc" | "desc", limit: number): Row[] {
+    return this.sql
+      .all<Omit<Row, "key"> & { key: ArrayBuffer }>(SCAN[order], [toBlob(start), toBlob(end), limit])
+      .map((row) => ({ ...row, key: Buffer.from(row.key).toString("latin1") }));
+  }
+
+  find(table: Table, id: string): Row | undefined {
+    return this.scan(idRange(table.index("by_id"), id), "asc", 1)[0];
+  }
+
+  insert(table: Table, fields: JsonObject): { id: string; size: number } {
+    this.lastCreationTime = Math.max(Date.now(), this.lastCreationTime + CREATION_TIME_STEP);
+    const { document, json, size } = this.prepare(table, fields, newId(table.number), this.lastCreationTime);
+    if (!table.recorded) this.sql.run("INSERT OR IGNORE INTO tables VALUES (?, ?, NULL)", [table.name, table.number]);
+    const rowid = this.sql.run("INSERT INTO documents (size, json) VALUES (?, ?)", [size, json]);
+    this.reindex(table, rowid, undefined, document);
+    return { id: document._id, size };
+  }
+
+  /** Returns the new size. Replacing a document with itself is not a write. */
+  replace(table: Table, row: Row, fields: JsonObject): number {
+    const before: Document = JSON.parse(row.json);
+    const { document, json, size } = this.prepare(table, fields, before._id, before._creationTime);
+    if (json === row.json) return size;
+    this.sql.run("UPDATE documents SET size = ?, json = ? WHERE rowid = ?", [size, json, row.rowid]);
+    this.reindex(table, row.rowid, before, document);
+    return size;
+  }
+
+  delete(table: Table, row: Row): void {
+    this.sql.run("DELETE FROM documents WHERE rowid = ?", [row.rowid]);
+    this.reindex(table, row.rowid, JSON.parse(row.json), undefined);
+  }
+
+  addEntry(key: Key, rowid: number): void {
+    this.sql.run("INSERT INTO entries VALUES (?, ?)", [toBlob(key), rowid]);
+  }
+
+  private prepare(table: Table, fields: JsonObject, id: string, creationTime: number) {
+    const { _id = id, _creationTime = creationTime, ...own } = fields;
+    const what = `A document in "${table.name}"`;
+    if (_id !== id || _creationTime !== creationTime || Object.keys(own).some((name) => name.startsWith("_"))) {
+      throw new Error(`${what} sets a field that starts with an underscore. Those belong to the system.`);
+    }
+    const sorted = Object.entries({ ...own, _id, _creationTime }).sort(([a], [b]) => (a < b ? -1 : 1));
+    const document = Object.fromEntries(sorted) as Document;
+    const size = measure(what, document, table.name.startsWith("_") ? LIMITS.value : LIMITS.document);
+    if (table.validator) validate(what, table.validator, own, this.catalog);
+    return { document, json: JSON.stringify(document), size };
+  }
+
+  private reindex(table: Table, rowid: number, before: Document | undefined, now: Document | undefined): void {
+    const keys: Key[][] = [];
+    for (const index of table.indexes.values()) {
+      const oldParts = before && keyParts(index, before);
+      const newParts = now && keyParts(index, now);
+      const oldKey = oldParts?.join("");
+      const newKey = newParts?.join("");
+      if (oldParts) keys.push(oldParts);
+      if (oldKey === newKey) continue;
+      if (newParts) keys.push(newParts);
+      if (oldKey) this.sql.run("DELETE FROM entries WHERE key = ?", [toBlob(oldKey)]);
+      if (newKey) this.addEntry(newKey, rowid);
+    }
+    this.changes.push({ table: table.name, keys });
+  }
+}

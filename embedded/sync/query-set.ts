@@ -1,0 +1,106 @@
+import type { Identity } from "../auth";
+import { BOUNDS } from "../limits";
+import type { LiveQueries, Subscription } from "./live-queries";
+import { encodeTs, ProtocolError, type QueryChange } from "./protocol";
+
+interface Entry extends Subscription {
+  id: number;
+  /** The fields that the client has. */
+  sent?: string;
+}
+
+/** One socket's subscriptions, and what its client has yet to hear about them. */
+export class QuerySet {
+  identity: Identity | null = null;
+  identityVersion = 0;
+  private version = 0;
+  private sentVersion = JSON.stringify({ querySet: 0, identity: 0, ts: encodeTs(0n) });
+  private readonly live: LiveQueries;
+  private readonly onStale: () => void;
+  private readonly entries = new Map<number, Entry>();
+  private readonly stale = new Set<Entry>();
+  private readonly removed = new Set<number>();
+
+  constructor(live: LiveQueries, onStale: () => void) {
+    this.live = live;
+    this.onStale = onStale;
+  }
+
+  modify(baseVersion: number, newVersion: number, changes: QueryChange[]): void {
+    if (baseVersion !== this.version) {
+      throw new ProtocolError(`The query set is at version ${this.version}, not ${baseVersion}.`);
+    }
+    this.version = newVersion;
+    for (const change of changes) {
+      const id = change.queryId;
+      if (this.entries.has(id) === (change.type === "Add"))
+        throw new ProtocolError(`Cannot ${change.type} query ${id}.`);
+      if (change.type === "Remove") {
+        this.remove(id);
+        continue;
+      }
+      if (this.entries.size >= BOUNDS.subscriptionsPerSocket) {
+        throw new ProtocolError(`A socket can hold at most ${BOUNDS.subscriptionsPerSocket} subscriptions.`);
+      }
+      const entry: Entry = {
+        id,
+        call: { path: change.udfPath, args: change.args[0] },
+        journal: change.journal ?? null,
+        onStale: () => {
+          this.stale.add(entry);
+          this.onStale();
+        },
+      };
+      this.entries.set(id, entry);
+      this.stale.add(entry);
+    }
+  }
+
+  setIdentity(identity: Identity | null): void {
+    this.identity = identity;
+    this.identityVersion++;
+    for (const entry of this.entries.values()) this.stale.add(entry);
+  }
+
+  clear(): void {
+    for (const id of this.entries.keys()) this.remove(id);
+  }
+
+  /**
+   * The Transition that brings the client to `ts`, or nothing if its results outgrow the send buffer. Call within a read.
+   * A message that arrives while a query runs can only make more entries stale, and the loop takes those in.
+   */
+  async transition(ts: bigint): Promise<string | undefined> {
+    const refreshed = new Map<Entry, string>();
+    let length = 0;
+    for (const entry of this.stale) {
+      this.stale.delete(entry);
+      const fields = await this.live.refresh(entry, this.identity);
+      if (this.entries.get(entry.id) !== entry) this.live.release(entry);
+      refreshed.set(entry, fields);
+      if (fields !== entry.sent) length += fields.length;
+      if (length > BOUNDS.sendBufferBytes) return undefined;
+    }
+
+    const modifications = [...this.removed].map((id) => `{"type":"QueryRemoved","queryId":${id}}`);
+    this.removed.clear();
+    for (const [entry, fields] of refreshed) {
+      const changed = fields !== entry.sent && this.entries.get(entry.id) === entry;
+      if (changed) modifications.push(`{"queryId":${entry.id},${fields}}`);
+      entry.sent = fields;
+    }
+    const start = this.sentVersion;
+    this.sentVersion = JSON.stringify({ querySet: this.version, identity: this.identityVersion, ts: encodeTs(ts) });
+    const versions = `"startVersion":${start},"endVersion":${this.sentVersion}`;
+    return `{"type":"Transition",${versions},"modifications":[${modifications.join(",")}]}`;
+  }
+
+  private remove(id: number): void {
+    const entry = this.entries.get(id);
+    if (!entry) return;
+    this.entries.delete(id);
+    this.stale.delete(entry);
+    this.live.release(entry);
+    if (entry.sent !== undefined) this.removed.add(id);
+  }
+}

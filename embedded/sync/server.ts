@@ -1,0 +1,70 @@
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
+import { WebSocketServer } from "ws";
+import type { Backend } from "../backend";
+import { report } from "../errors";
+import { BOUNDS } from "../limits";
+import { LiveQueries } from "./live-queries";
+import { Session } from "./session";
+
+const SYNC_PATH = /^\/api\/(?:[^/]+\/)?sync(?:\?|$)/;
+const HEARTBEAT_MS = 5000;
+const GOING_AWAY = 1001;
+
+/** Accepts sockets, and publishes to those that have news. */
+export class SyncServer {
+  readonly live: LiveQueries;
+  private readonly backend: Backend;
+  private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: BOUNDS.messageBytes });
+  private readonly sessions = new Set<Session>();
+  private readonly waiting = new Set<Session>();
+  private readonly heartbeat: NodeJS.Timeout;
+  private closed = false;
+
+  constructor(backend: Backend) {
+    this.backend = backend;
+    this.live = new LiveQueries(backend);
+    this.heartbeat = setInterval(() => {
+      for (const session of this.sessions) session.heartbeat();
+    }, HEARTBEAT_MS);
+  }
+
+  upgrade(request: IncomingMessage, connection: Duplex, head: Buffer): void {
+    if (!SYNC_PATH.test(request.url ?? "")) {
+      connection.end("HTTP/1.1 404 Not Found\r\nConnection: close\r\n\r\n", () => connection.destroy());
+      return;
+    }
+    this.sockets.handleUpgrade(request, connection, head, (socket) => {
+      const session = new Session(this.backend, socket, this.live, (ready) => this.enqueue(ready));
+      this.sessions.add(session);
+      socket.on("close", () => this.sessions.delete(session));
+    });
+  }
+
+  /** Clients reconnect by themselves, and authenticate afresh. */
+  disconnectAll(): void {
+    for (const session of this.sessions) session.close(GOING_AWAY);
+  }
+
+  close(): void {
+    this.closed = true;
+    clearInterval(this.heartbeat);
+    this.disconnectAll();
+    this.sockets.close();
+    for (const socket of this.sockets.clients) socket.terminate();
+  }
+
+  private enqueue(session: Session): void {
+    if (this.closed) return;
+    if (this.waiting.size === 0) {
+      this.backend.engine.read(() => this.publish()).catch((error) => report(this.backend.log, "sync", error));
+    }
+    this.waiting.add(session);
+  }
+
+  private async publish(): Promise<void> {
+    const sessions = [...this.waiting];
+    this.waiting.clear();
+    for (const session of sessions) await session.publish().catch((error) => session.fail(error));
+  }
+}

@@ -1,0 +1,187 @@
+import { randomUUID } from "node:crypto";
+import type { WebSocket } from "ws";
+import type { Backend } from "../backend";
+import { FunctionError, messageOf, report, unsupported } from "../errors";
+import { runFunction } from "../functions/action";
+import { Transaction } from "../functions/transaction";
+import { BOUNDS, LIMITS } from "../limits";
+import { once } from "./exactly-once";
+import type { LiveQueries } from "./live-queries";
+import { type ClientMessage, decodeTs, encodeTs, type FunctionRequest, ProtocolError, parseMessage } from "./protocol";
+import { QuerySet } from "./query-set";
+
+const CLOSE = { normal: 1000, policy: 1008, internal: 1011, tryAgain: 1013 } as const;
+const OVERLOADED = { Mutation: "TooManyConcurrentMutations", Action: "TooManyInflightActionsForSingleClient" } as const;
+const PING_AFTER_MS = 15_000;
+const DEAD_AFTER_MS = 120_000;
+/** While this many Transitions wait for a slow reader, later changes merge into the next one. */
+const UNSENT_TRANSITIONS = 2;
+
+/** One socket of the sync protocol. */
+export class Session {
+  private readonly backend: Backend;
+  private readonly socket: WebSocket;
+  private readonly queries: QuerySet;
+  /** Asks the server for a call to `publish`. */
+  private readonly enqueue: (session: Session) => void;
+  private readonly inFlight = { Mutation: 0, Action: 0 };
+  private id: string = randomUUID();
+  private inbox = Promise.resolve();
+  private unsent = 0;
+  private behind = false;
+  private closed = false;
+  private heardAt = performance.now();
+  private spokeAt = performance.now();
+
+  constructor(backend: Backend, socket: WebSocket, live: LiveQueries, enqueue: (session: Session) => void) {
+    this.backend = backend;
+    this.socket = socket;
+    this.enqueue = enqueue;
+    this.queries = new QuerySet(live, () => enqueue(this));
+    socket.on("message", (frame) => {
+      this.heardAt = performance.now();
+      this.inbox = this.inbox.then(() => this.receive(String(frame))).catch((error) => this.fail(error));
+    });
+    socket.on("pong", () => {
+      this.heardAt = performance.now();
+    });
+    // After a frame that is malformed or too large, `ws` closes the socket by itself.
+    socket.on("error", (error) => backend.log("warn", `Closed a socket: ${error.message}`));
+    socket.on("close", () => this.close(CLOSE.normal));
+  }
+
+  /** Sends the next Transition. Call within a read. */
+  async publish(): Promise<void> {
+    this.behind = this.unsent >= UNSENT_TRANSITIONS;
+    if (this.behind || !this.mayProceed()) return;
+    const transition = await this.queries.transition(this.backend.store.ts);
+    if (transition === undefined) return this.overflow();
+    this.unsent++;
+    this.send(transition, () => {
+      this.unsent--;
+      if (this.behind) this.enqueue(this);
+    });
+  }
+
+  heartbeat(): void {
+    const now = performance.now();
+    if (now - this.heardAt > DEAD_AFTER_MS) this.socket.terminate();
+    else this.socket.ping();
+    if (now - this.spokeAt >= PING_AFTER_MS) this.send('{"type":"Ping"}');
+  }
+
+  close(code: number, reason?: string): void {
+    this.closed = true;
+    this.queries.clear();
+    this.socket.close(code, reason);
+  }
+
+  /** After a failure of the runtime the client reconnects, and sends again whatever was not acknowledged. */
+  fail(error: unknown): void {
+    if (this.closed) return;
+    if (error instanceof ProtocolError) {
+      this.backend.log("warn", `Closed a socket: ${error.message}`);
+      this.send(JSON.stringify({ type: "FatalError", error: error.message }));
+      this.close(CLOSE.policy);
+    } else {
+      report(this.backend.log, "socket", error);
+      this.close(CLOSE.internal, "InternalServerError");
+    }
+  }
+
+  private async receive(frame: string): Promise<void> {
+    if (this.closed) return;
+    const message = parseMessage(frame);
+    switch (message.type) {
+      case "Connect":
+        this.id = message.sessionId;
+        if (message.maxObservedTimestamp && decodeTs(message.maxObservedTimestamp) > this.backend.store.ts) {
+          this.close(CLOSE.internal, "The client has seen newer data than this backend has");
+        }
+        return;
+      case "Authenticate":
+        return this.authenticate(message);
+      case "ModifyQuerySet":
+        this.queries.modify(message.baseVersion, message.newVersion, message.modifications);
+        return this.enqueue(this);
+      case "Mutation":
+      case "Action":
+        // Not awaited: the engine keeps mutations in order, and those sent together can share an fsync.
+        this.respond(message).catch((error) => this.fail(error));
+        return;
+      case "Event":
+        return;
+    }
+  }
+
+  private async authenticate({ tokenType, value, baseVersion }: ClientMessage & { type: "Authenticate" }) {
+    const { queries, socket } = this;
+    if (baseVersion !== queries.identityVersion) {
+      throw new ProtocolError(`The identity is at version ${queries.identityVersion}, not ${baseVersion}.`);
+    }
+    socket.pause();
+    try {
+      if (tokenType !== "User" && tokenType !== "None") throw unsupported("admin keys");
+      queries.setIdentity(tokenType === "User" ? await this.backend.deployment.auth.verify(value ?? "") : null);
+      this.enqueue(this);
+    } catch (error) {
+      this.refuseToken(messageOf(error), true);
+    } finally {
+      socket.resume();
+    }
+  }
+
+  private async respond(request: FunctionRequest): Promise<void> {
+    const { type, requestId, udfPath } = request;
+    if (!this.mayProceed()) return;
+    if (this.inFlight[type] >= LIMITS.requestsPerSocket) return this.close(CLOSE.tryAgain, OVERLOADED[type]);
+    this.inFlight[type]++;
+    const outcome = await this.execute(request).catch((error) => {
+      if (!(error instanceof FunctionError)) throw error;
+      const { errorMessage, errorData } = report(this.backend.log, udfPath, error);
+      return JSON.stringify({ success: false, result: errorMessage, errorData }).slice(1, -1);
+    });
+    this.inFlight[type]--;
+    this.send(`{"type":"${type}Response","requestId":${requestId},${outcome},"logLines":[]}`);
+    this.enqueue(this);
+  }
+
+  /** Resolves with the fields of a successful response. */
+  private async execute({ type, requestId, udfPath, args }: FunctionRequest): Promise<string> {
+    const { backend } = this;
+    const call = { path: udfPath, args: args[0] };
+    const caller = { identity: this.queries.identity, internal: false };
+    if (type === "Action") return `"success":true,"result":${await runFunction(backend, "action", call, caller)}`;
+    const request = `${this.id}:${requestId}`;
+    const { result, ts } = await backend.engine.write(() =>
+      once(backend.store, request, () => new Transaction(backend, "mutation", call, caller).run()),
+    );
+    return `"success":true,"result":${result},"ts":"${encodeTs(ts)}"`;
+  }
+
+  /** A token's expiry has no timer: it is noticed when the socket next needs it. */
+  private mayProceed(): boolean {
+    const { identity } = this.queries;
+    if (identity && identity.expiresAt < Date.now()) this.refuseToken("The token has expired.", false);
+    return !this.closed;
+  }
+
+  private refuseToken(error: string, authUpdateAttempted: boolean): void {
+    const baseVersion = this.queries.identityVersion;
+    this.send(JSON.stringify({ type: "AuthError", error, baseVersion, authUpdateAttempted }));
+    this.close(CLOSE.normal);
+  }
+
+  private send(message: string, onSent?: () => void): void {
+    if (this.closed) return;
+    this.spokeAt = performance.now();
+    if (this.socket.bufferedAmount + message.length > BOUNDS.sendBufferBytes) this.overflow();
+    else this.socket.send(message, onSent);
+  }
+
+  private overflow(): void {
+    this.backend.log("warn", `Dropped a socket with more than ${BOUNDS.sendBufferBytes} bytes waiting to be sent.`);
+    this.close(CLOSE.tryAgain);
+    this.socket.terminate();
+  }
+}
