@@ -1,0 +1,77 @@
+import type { ModelRequest } from "./requests";
+
+type Input = Record<string, unknown>;
+
+/** The model's answer to one request. All but `tool` work with either agent. */
+export type Reply = Answer | Failure;
+
+export type Answer = { thinking?: string } & (
+  | { text: string }
+  | { tool: string; input: Input }
+  | { shell: string }
+  | { write: string; content: string }
+  | { mcp: string; server: string; input?: Input }
+);
+
+export type Failure = { usageLimitUntil: Date } | { status: 401 | 500 };
+
+type ToolCall = { name: string; input: Input; namespace?: string };
+
+export function toolCallFor(answer: Exclude<Answer, { text: string }>, agent: ModelRequest["agent"]): ToolCall {
+  const isClaude = agent === "claude";
+  if ("tool" in answer) return { name: answer.tool, input: answer.input };
+  if ("shell" in answer) {
+    return isClaude
+      ? { name: "Bash", input: { command: answer.shell } }
+      : { name: "exec_command", input: { cmd: answer.shell } };
+  }
+  if ("write" in answer) {
+    if (isClaude) return { name: "Write", input: { file_path: answer.write, content: answer.content } };
+    const lines = answer.content.replace(/\n$/, "").replace(/^/gm, "+");
+    const patch = `*** Begin Patch\n*** Add File: ${answer.write}\n${lines}\n*** End Patch`;
+    return toolCallFor({ shell: `apply_patch <<'PATCH'\n${patch}\nPATCH` }, agent);
+  }
+  const { mcp, server, input = {} } = answer;
+  return isClaude ? { name: `mcp__${server}__${mcp}`, input } : { name: mcp, namespace: `mcp__${server}`, input };
+}
+
+export function failureResponse(failure: Failure, agent: ModelRequest["agent"]): Response {
+  if ("status" in failure) {
+    const error =
+      failure.status === 401
+        ? { type: "authentication_error", message: "The mock model refused this key." }
+        : { type: "api_error", message: "The mock model failed." };
+    // Anthropic's client obeys this header, and would otherwise retry for minutes.
+    return Response.json({ type: "error", error }, { status: failure.status, headers: { "x-should-retry": "false" } });
+  }
+  const resetsAt = Math.ceil(failure.usageLimitUntil.getTime() / 1000);
+  return agent === "claude" ? claudeLimit(resetsAt) : codexLimit(resetsAt);
+}
+
+function claudeLimit(resetsAt: number): Response {
+  const headers = {
+    "x-should-retry": "false",
+    "anthropic-ratelimit-unified-status": "rejected",
+    "anthropic-ratelimit-unified-representative-claim": "five_hour",
+    "anthropic-ratelimit-unified-reset": `${resetsAt}`,
+    "anthropic-ratelimit-unified-5h-utilization": "1",
+    "anthropic-ratelimit-unified-5h-reset": `${resetsAt}`,
+  };
+  const error = { type: "rate_limit_error", message: "This request would exceed your account's rate limit." };
+  return Response.json({ type: "error", error }, { status: 429, headers });
+}
+
+function codexLimit(resetsAt: number): Response {
+  const headers = {
+    "x-codex-primary-used-percent": "100",
+    "x-codex-primary-window-minutes": "300",
+    "x-codex-primary-reset-at": `${resetsAt}`,
+  };
+  const error = {
+    type: "usage_limit_reached",
+    message: "The usage limit has been reached",
+    plan_type: "plus",
+    resets_at: resetsAt,
+  };
+  return Response.json({ error }, { status: 429, headers });
+}
