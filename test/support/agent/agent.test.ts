@@ -216,6 +216,15 @@ test("remembers a session after it exits; load replays it and resume does not", 
   await expect(open({}, "session/resume", { sessionId })).rejects.toMatchObject({ code: -32002 });
 });
 
+test("a session's cost carries on after a resume", async () => {
+  const usage = { inputTokens: 1, outputTokens: 1, costUsd: 0.25 };
+  const { run, home, sessionId } = await open();
+  await run({ usage });
+  const resumed = await open({ home }, "session/resume", { sessionId });
+  await resumed.run({ usage });
+  expect(resumed.ofKind("usage_update")).toMatchObject([{ cost: { amount: 0.5 } }]);
+});
+
 test("writes raw bytes between its messages", async () => {
   const { run, child } = await open();
   let output = "";

@@ -10,7 +10,7 @@ import {
   type SessionUpdate,
 } from "@agentclientprotocol/sdk/unstable";
 
-type Entry = { prompt: ContentBlock[] } | { update: SessionUpdate };
+type Entry = { prompt: ContentBlock[] } | { update: SessionUpdate } | { costUsd: number };
 
 const OPTIONS = [
   { id: "model", name: "Model", category: "model", values: ["standard", "small", "large"] },
@@ -23,7 +23,6 @@ export function textOf(prompt: ContentBlock[]): string {
 
 /** As with the real adapters, the history is one file that appears at the first prompt, and options are not in it. */
 export class Session {
-  costUsd = 0;
   private readonly chosen = new Map<string, string>();
   private readonly file: string;
 
@@ -64,6 +63,12 @@ export class Session {
     this.store({ prompt });
   }
 
+  /** Returns the session's running total, which like Claude Code's carries on after a resume. */
+  spend(costUsd: number): number {
+    this.store({ costUsd });
+    return this.history().reduce((total, entry) => total + ("costUsd" in entry ? entry.costUsd : 0), 0);
+  }
+
   /** Sends an update that belongs to the conversation, which loading the session replays. */
   report(update: SessionUpdate): Promise<void> {
     this.store({ update });
@@ -77,7 +82,8 @@ export class Session {
   async replay(): Promise<void> {
     for (const entry of this.history()) {
       if ("update" in entry) await this.notify(entry.update);
-      else for (const content of entry.prompt) await this.notify({ sessionUpdate: "user_message_chunk", content });
+      if (!("prompt" in entry)) continue;
+      for (const content of entry.prompt) await this.notify({ sessionUpdate: "user_message_chunk", content });
     }
   }
 

@@ -158,17 +158,16 @@ export class Turn {
     while (!existsSync(resolve(this.session.cwd, path))) await delay(FILE_POLL_MS, undefined, { signal: this.signal });
   }
 
-  /** Cost is the session's running total in this process; tokens are the turn's. */
+  /** Cost is the session's running total; tokens are the turn's. */
   private reportUsage({ usage }: StepWith<"usage">): Promise<void> {
     const inputTokens = (this.usage?.inputTokens ?? 0) + usage.inputTokens;
     const outputTokens = (this.usage?.outputTokens ?? 0) + usage.outputTokens;
     this.usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
-    this.session.costUsd += usage.costUsd;
     return this.session.notify({
       sessionUpdate: "usage_update",
       used: usage.inputTokens + usage.outputTokens,
       size: CONTEXT_WINDOW,
-      cost: { amount: this.session.costUsd, currency: "USD" },
+      cost: { amount: this.session.spend(usage.costUsd), currency: "USD" },
     });
   }
 }
