@@ -1,0 +1,160 @@
+/* eslint-disable */
+/**
+ * Generated `api` utility.
+ *
+ * THIS CODE IS AUTOMATICALLY GENERATED.
+ *
+ * To regenerate, run `npx convex dev`.
+ * @module
+ */
+
+import type {
+  ApiFromModules,
+  FilterApi,
+  FunctionReference,
+} from "convex/server";
+import type * as auth from "../auth.js";
+import type * as conversation from "../conversation.js";
+import type * as crons from "../crons.js";
+import type * as domain_credential from "../domain/credential.js";
+import type * as domain_derive from "../domain/derive.js";
+import type * as domain_files from "../domain/files.js";
+import type * as domain_github from "../domain/github.js";
+import type * as domain_input from "../domain/input.js";
+import type * as domain_limits from "../domain/limits.js";
+import type * as domain_names from "../domain/names.js";
+import type * as domain_refusal from "../domain/refusal.js";
+import type * as domain_report from "../domain/report.js";
+import type * as domain_repository from "../domain/repository.js";
+import type * as domain_roles from "../domain/roles.js";
+import type * as domain_run from "../domain/run.js";
+import type * as domain_scheduling from "../domain/scheduling.js";
+import type * as domain_status from "../domain/status.js";
+import type * as domain_transcript from "../domain/transcript.js";
+import type * as files from "../files.js";
+import type * as github_client from "../github/client.js";
+import type * as github_connection from "../github/connection.js";
+import type * as github_payloads from "../github/payloads.js";
+import type * as github_pulls from "../github/pulls.js";
+import type * as github_webhook from "../github/webhook.js";
+import type * as hosts from "../hosts.js";
+import type * as http from "../http.js";
+import type * as issues from "../issues.js";
+import type * as model_access from "../model/access.js";
+import type * as model_blockers from "../model/blockers.js";
+import type * as model_cards from "../model/cards.js";
+import type * as model_connections from "../model/connections.js";
+import type * as model_credentials from "../model/credentials.js";
+import type * as model_deadlines from "../model/deadlines.js";
+import type * as model_files from "../model/files.js";
+import type * as model_hosts from "../model/hosts.js";
+import type * as model_issues from "../model/issues.js";
+import type * as model_keys from "../model/keys.js";
+import type * as model_leases from "../model/leases.js";
+import type * as model_messages from "../model/messages.js";
+import type * as model_openings from "../model/openings.js";
+import type * as model_orders from "../model/orders.js";
+import type * as model_patch from "../model/patch.js";
+import type * as model_projects from "../model/projects.js";
+import type * as model_pullRequests from "../model/pullRequests.js";
+import type * as model_questions from "../model/questions.js";
+import type * as model_queue from "../model/queue.js";
+import type * as model_reconcile from "../model/reconcile.js";
+import type * as model_recovery from "../model/recovery.js";
+import type * as model_reports from "../model/reports.js";
+import type * as model_requests from "../model/requests.js";
+import type * as model_rows from "../model/rows.js";
+import type * as model_runs from "../model/runs.js";
+import type * as model_secrets from "../model/secrets.js";
+import type * as model_state from "../model/state.js";
+import type * as model_timeline from "../model/timeline.js";
+import type * as model_transcript from "../model/transcript.js";
+import type * as model_workspaces from "../model/workspaces.js";
+import type * as projects from "../projects.js";
+import type * as recovery from "../recovery.js";
+import type * as runs from "../runs.js";
+import type * as secrets from "../secrets.js";
+import type * as setup from "../setup.js";
+import type * as workspaces from "../workspaces.js";
+
+/**
+ * A utility for referencing Convex functions in your app's API.
+ *
+ * Usage:
+ * ```js
+ * const myFunctionReference = api.myModule.myFunction;
+ * ```
+ */
+declare const fullApi: ApiFromModules<{
+  auth: typeof auth;
+  conversation: typeof conversation;
+  crons: typeof crons;
+  "domain/credential": typeof domain_credential;
+  "domain/derive": typeof domain_derive;
+  "domain/files": typeof domain_files;
+  "domain/github": typeof domain_github;
+  "domain/input": typeof domain_input;
+  "domain/limits": typeof domain_limits;
+  "domain/names": typeof domain_names;
+  "domain/refusal": typeof domain_refusal;
+  "domain/report": typeof domain_report;
+  "domain/repository": typeof domain_repository;
+  "domain/roles": typeof domain_roles;
+  "domain/run": typeof domain_run;
+  "domain/scheduling": typeof domain_scheduling;
+  "domain/status": typeof domain_status;
+  "domain/transcript": typeof domain_transcript;
+  files: typeof files;
+  "github/client": typeof github_client;
+  "github/connection": typeof github_connection;
+  "github/payloads": typeof github_payloads;
+  "github/pulls": typeof github_pulls;
+  "github/webhook": typeof github_webhook;
+  hosts: typeof hosts;
+  http: typeof http;
+  issues: typeof issues;
+  "model/access": typeof model_access;
+  "model/blockers": typeof model_blockers;
+  "model/cards": typeof model_cards;
+  "model/connections": typeof model_connections;
+  "model/credentials": typeof model_credentials;
+  "model/deadlines": typeof model_deadlines;
+  "model/files": typeof model_files;
+  "model/hosts": typeof model_hosts;
+  "model/issues": typeof model_issues;
+  "model/keys": typeof model_keys;
+  "model/leases": typeof model_leases;
+  "model/messages": typeof model_messages;
+  "model/openings": typeof model_openings;
+  "model/orders": typeof model_orders;
+  "model/patch": typeof model_patch;
+  "model/projects": typeof model_projects;
+  "model/pullRequests": typeof model_pullRequests;
+  "model/questions": typeof model_questions;
+  "model/queue": typeof model_queue;
+  "model/reconcile": typeof model_reconcile;
+  "model/recovery": typeof model_recovery;
+  "model/reports": typeof model_reports;
+  "model/requests": typeof model_requests;
+  "model/rows": typeof model_rows;
+  "model/runs": typeof model_runs;
+  "model/secrets": typeof model_secrets;
+  "model/state": typeof model_state;
+  "model/timeline": typeof model_timeline;
+  "model/transcript": typeof model_transcript;
+  "model/workspaces": typeof model_workspaces;
+  projects: typeof projects;
+  recovery: typeof recovery;
+  runs: typeof runs;
+  secrets: typeof secrets;
+  setup: typeof setup;
+  workspaces: typeof workspaces;
+}>;
+export declare const api: FilterApi<
+  typeof fullApi,
+  FunctionReference<any, "public">
+>;
+export declare const internal: FilterApi<
+  typeof fullApi,
+  FunctionReference<any, "internal">
+>;

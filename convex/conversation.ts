@@ -1,0 +1,50 @@
+import { v } from "convex/values";
+import { notFound } from "./domain/refusal";
+import { memberMutation, requireInWorkspace, viewerQuery } from "./model/access";
+import { requireIssue } from "./model/issues";
+import { reconcile } from "./model/reconcile";
+import { answerQuestion, sendMessage } from "./model/requests";
+import { lastPage, pageBefore, rowsAfter } from "./model/transcript";
+
+const transcriptId = v.id("transcripts");
+
+/** Read once, not subscribed to: the newest entries, and the cursor that `tail` follows from. */
+export const latest = viewerQuery({
+  args: { transcriptId },
+  handler: async (ctx, args) =>
+    lastPage(ctx, (await requireInWorkspace(ctx, args.transcriptId, "That transcript"))._id),
+});
+
+/** Read once: the entries before a page's `start`. */
+export const earlier = viewerQuery({
+  args: { transcriptId, before: v.number() },
+  handler: async (ctx, args) =>
+    pageBefore(ctx, (await requireInWorkspace(ctx, args.transcriptId, "That transcript"))._id, args.before),
+});
+
+/** Subscribe to this, and move `after` up with `nextCursor`. */
+export const tail = viewerQuery({
+  args: { transcriptId, after: v.number() },
+  handler: async (ctx, args) =>
+    rowsAfter(ctx, (await requireInWorkspace(ctx, args.transcriptId, "That transcript"))._id, args.after),
+});
+
+export const send = memberMutation({
+  args: { issue: v.string(), text: v.string(), attachments: v.optional(v.array(v.id("files"))) },
+  handler: async (ctx, args) => {
+    const issue = await requireIssue(ctx, args.issue);
+    await sendMessage(ctx, issue, args.text, args.attachments ?? []);
+    await reconcile(ctx, issue._id, ctx.user.name);
+  },
+});
+
+export const answer = memberMutation({
+  args: { questionId: v.id("questions"), text: v.string() },
+  handler: async (ctx, { questionId, text }) => {
+    const question = await ctx.db.get(questionId);
+    if (!question) throw notFound("That question");
+    const issue = await requireInWorkspace(ctx, question.issueId, "That question");
+    await answerQuestion(ctx, issue, question, text);
+    await reconcile(ctx, issue._id, ctx.user.name);
+  },
+});

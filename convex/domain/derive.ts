@@ -1,0 +1,87 @@
+import { isActive, type RunState } from "./run";
+import { haltsWork, type PinnedStatus, REVIEW_PRECEDENCE, type ReviewStatus, type Status } from "./status";
+
+export type PullRequestFacts = {
+  /** False for one that dates from before the issue was last reopened or reset. */
+  current: boolean;
+} & ({ state: "open"; review: ReviewStatus } | { state: "merged" | "closed" });
+
+/** Everything that an issue's status depends on. */
+export interface IssueFacts {
+  pinned?: PinnedStatus;
+  /** Someone asked for work that no run has picked up yet. */
+  runWanted: boolean;
+  /** The latest run. `stranded` means that it has been blocked for long with no host to take it. */
+  run?: { state: RunState; reason?: string; stranded?: boolean };
+  question?: "question" | "permission";
+  /** A pushed branch whose pull request is not open yet. */
+  opening?: { state: "trying" | "retrying" | "stuck"; reason?: string };
+  pullRequests: PullRequestFacts[];
+  /** What has become of the agent's changes since the issue was last reopened. */
+  changes: "none" | "unpublished" | "pushed";
+}
+
+export interface Derived {
+  status: Status;
+  /** What the issue waits for, where the status does not say it all. */
+  reason?: string;
+}
+
+const NO_CHANGES_PUBLISHED = {
+  none: "The agent stopped without changing anything. Send it a message.",
+  unpublished: "The agent's changes are not published. Create a pull request, or send it a message.",
+  pushed: "The branch is pushed. Look at the changes, then complete the issue or send a message.",
+};
+
+/** The first rule that applies gives the status. */
+export function deriveStatus(facts: IssueFacts): Derived {
+  const { pinned, run, opening, question, pullRequests } = facts;
+  if (pinned) return { status: pinned };
+
+  const reviews = pullRequests.flatMap((pull) => (pull.state === "open" ? [pull.review] : []));
+  const settled = settledStatus(facts);
+  const active = run !== undefined && isActive(run.state);
+  const gaveUp = (run?.state === "escalated" && !settled) || (run?.state === "failed" && reviews.length > 0);
+  if (gaveUp || (run?.state === "blocked" && run.stranded)) return { status: "awaiting-human", reason: run?.reason };
+  if (opening?.state === "stuck" && !active) return { status: "awaiting-human", reason: opening.reason };
+  if (question) {
+    const reason = question === "permission" ? "The agent asks for permission." : "The agent asked a question.";
+    return { status: "waiting-for-input", reason };
+  }
+
+  if (run?.state === "held" || run?.state === "blocked") return { status: run.state, reason: run.reason };
+  if (run?.state === "preparing") return { status: "queued" };
+  if (run?.state === "working" || opening?.state === "trying") return { status: "in-progress" };
+  if (opening?.state === "retrying") return { status: "blocked", reason: opening.reason };
+
+  const review = REVIEW_PRECEDENCE.find((status) => reviews.includes(status));
+  if (review) return { status: review };
+  if (active) return { status: "todo" };
+  if (settled) return { status: settled };
+  if (run?.state === "failed") return { status: "run-failed", reason: run.reason };
+
+  const untouched = run?.state === "completed" && facts.changes === "none";
+  if (untouched && pullRequests.some((pull) => pull.state === "merged")) return { status: "merged" };
+  if (run?.state === "cancelled") {
+    return { status: "waiting-for-input", reason: "The run was stopped. Send a message or Retry to carry on." };
+  }
+  return { status: "waiting-for-input", reason: NO_CHANGES_PUBLISHED[facts.changes] };
+}
+
+/** Set once the issue has pull requests since it was last reopened, and none of them is open. */
+export function settledStatus({ pullRequests }: Pick<IssueFacts, "pullRequests">): "merged" | "cancelled" | undefined {
+  const current = pullRequests.filter((pull) => pull.current);
+  if (current.length === 0 || current.some((pull) => pull.state === "open")) return undefined;
+  return current.some((pull) => pull.state === "merged") ? "merged" : "cancelled";
+}
+
+export type Step = "queue-run" | "halt";
+
+/** What Slipway does next by itself. Taking the step makes this return nothing. */
+export function nextStep(facts: IssueFacts): Step | undefined {
+  const active = facts.run !== undefined && isActive(facts.run.state);
+  if (haltsWork(facts.pinned) || settledStatus(facts)) {
+    return active || facts.runWanted || facts.question || facts.opening ? "halt" : undefined;
+  }
+  return facts.runWanted && !active ? "queue-run" : undefined;
+}

@@ -1,0 +1,56 @@
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+/** Sizes past which input is refused. Lengths count UTF-16 code units. */
+export const LIMITS = {
+  nameLength: 80,
+  titleLength: 256,
+  textLength: 100_000,
+  scriptLength: 20_000,
+  secretLength: 16_000,
+  fileBytes: 20 * 1024 * 1024,
+  attachments: 20,
+  labels: 20,
+  blockers: 50,
+  dependents: 200,
+  /** Issues visited while looking for a cycle of blockers. */
+  blockerChain: 2000,
+  pendingMessages: 30,
+  openQuestions: 20,
+  pullRequests: 50,
+  secrets: 100,
+  projects: 100,
+  members: 500,
+  hosts: 100,
+  agents: 20,
+  concurrency: 64,
+  projectCap: 200,
+  workspaces: 50,
+  pageSize: 200,
+} as const;
+
+/** Durations in milliseconds. */
+export const TIMES = {
+  token: HOUR,
+  signInLink: HOUR,
+  invitation: 7 * DAY,
+  hostCode: 10 * MINUTE,
+  lease: 30 * SECOND,
+  leaseRenewal: 10 * SECOND,
+  idleReport: MINUTE,
+  presence: 90 * SECOND,
+  /** A deadline that fires this late shows that the backend was down, which is not the host's fault. */
+  backendOutage: 5 * SECOND,
+  stranded: 10 * MINUTE,
+  unattachedFile: DAY,
+  linger: 3 * SECOND,
+  answer: 10 * MINUTE,
+  agentStart: MINUTE,
+  agentSilence: 15 * MINUTE,
+  setupScript: 20 * MINUTE,
+} as const;
+
+/** How often one fault is repaired before a person is asked. */
+export const REPAIR_ATTEMPTS = 3;

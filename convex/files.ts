@@ -1,0 +1,109 @@
+import { type Infer, v } from "convex/values";
+import { internal } from "./_generated/api";
+import type { Id } from "./_generated/dataModel";
+import { type ActionCtx, httpAction, internalMutation, internalQuery, type QueryCtx } from "./_generated/server";
+import { FILES_PATH, requireFileSize } from "./domain/files";
+import { parseLine } from "./domain/input";
+import { notFound, type RefusalCode, refusal, refusalOf } from "./domain/refusal";
+import type { Role } from "./domain/roles";
+import { requireCredential, requireLease, requireMembership } from "./model/access";
+import { recordFile } from "./model/files";
+
+const vCaller = v.object({ workspaceId: v.string(), runId: v.string(), fence: v.number() });
+type Caller = Infer<typeof vCaller>;
+
+/** A person reaches their workspace's files, and a host those of the issue that it holds. */
+async function scopeOf(
+  ctx: QueryCtx,
+  caller: Caller,
+  role: Role,
+): Promise<{ workspaceId: Id<"workspaces">; issueId?: Id<"issues"> }> {
+  await requireCredential(ctx);
+  const runId = ctx.db.normalizeId("runs", caller.runId);
+  if (runId) {
+    const { run } = await requireLease(ctx, { runId, fence: caller.fence });
+    return { workspaceId: run.workspaceId, issueId: run.issueId };
+  }
+  const workspaceId = ctx.db.normalizeId("workspaces", caller.workspaceId);
+  if (!workspaceId) throw notFound("That workspace");
+  await requireMembership(ctx, workspaceId, role);
+  return { workspaceId };
+}
+
+export const mayUpload = internalQuery({
+  args: { caller: vCaller },
+  handler: (ctx, { caller }) => scopeOf(ctx, caller, "member"),
+});
+
+export const record = internalMutation({
+  args: { caller: vCaller, storageId: v.id("_storage"), name: v.string(), type: v.string(), size: v.number() },
+  handler: async (ctx, { caller, ...file }) => recordFile(ctx, { ...file, ...(await scopeOf(ctx, caller, "member")) }),
+});
+
+export const locate = internalQuery({
+  args: { caller: vCaller, id: v.string() },
+  handler: async (ctx, { caller, id }) => {
+    const { workspaceId, issueId } = await scopeOf(ctx, caller, "viewer");
+    const fileId = ctx.db.normalizeId("files", id);
+    const file = fileId && (await ctx.db.get(fileId));
+    if (file?.workspaceId !== workspaceId || (issueId && file.issueId !== issueId)) throw notFound("That file");
+    return file.storageId;
+  },
+});
+
+/** The token is the only credential, so any origin may ask: on Convex, the web app is served from another. */
+const CORS = { "Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "Authorization, Content-Type" };
+
+const HTTP_STATUS: Record<RefusalCode, number> = {
+  "signed-out": 401,
+  forbidden: 403,
+  "lease-lost": 403,
+  "not-found": 404,
+  invalid: 400,
+};
+
+function fileAction(handle: (ctx: ActionCtx, request: Request, caller: Caller) => Promise<Response>) {
+  return httpAction(async (ctx, request) => {
+    const query = new URL(request.url).searchParams;
+    const [workspaceId, runId] = [query.get("workspaceId") ?? "", query.get("runId") ?? ""];
+    try {
+      if (!(await ctx.auth.getUserIdentity().catch(() => null))) throw refusal("signed-out", "You are not signed in.");
+      return await handle(ctx, request, { workspaceId, runId, fence: Number(query.get("fence")) });
+    } catch (error) {
+      const refused = refusalOf(error);
+      if (!refused) throw error;
+      return Response.json(refused, { status: HTTP_STATUS[refused.code], headers: CORS });
+    }
+  });
+}
+
+export const preflight = httpAction(async () => new Response(null, { status: 204, headers: CORS }));
+
+export const upload = fileAction(async (ctx, request, caller) => {
+  await ctx.runQuery(internal.files.mayUpload, { caller });
+  const name = parseLine("file name", new URL(request.url).searchParams.get("name") ?? "", 255);
+  requireFileSize(name, Number(request.headers.get("Content-Length")));
+  const blob = await request.blob();
+  requireFileSize(name, blob.size);
+  const type = /^[\w.+-]{1,60}\/[\w.+-]{1,120}/.exec(blob.type)?.[0] ?? "application/octet-stream";
+  const storageId = await ctx.storage.store(blob);
+  const attachment = await ctx.runMutation(internal.files.record, { caller, storageId, name, type, size: blob.size });
+  return Response.json(attachment, { headers: CORS });
+});
+
+/** Always served as a download of plain bytes, so that an uploaded page or SVG can never run on this origin. */
+export const download = fileAction(async (ctx, request, caller) => {
+  const id = new URL(request.url).pathname.slice(FILES_PATH.length + 1);
+  const blob = await ctx.storage.get(await ctx.runQuery(internal.files.locate, { caller, id }));
+  if (!blob) throw notFound("That file");
+  return new Response(blob, {
+    headers: {
+      ...CORS,
+      "Content-Type": "application/octet-stream",
+      "Content-Disposition": "attachment",
+      "Content-Security-Policy": "sandbox",
+      "X-Content-Type-Options": "nosniff",
+      "Cache-Control": "private, no-store",
+    },
+  });
+});

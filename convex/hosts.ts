@@ -1,0 +1,92 @@
+import { v } from "convex/values";
+import { mutation } from "./_generated/server";
+import { parseCount, requireAtMost } from "./domain/input";
+import { LIMITS } from "./domain/limits";
+import { invalid, refusal } from "./domain/refusal";
+import { vHostProfile } from "./domain/scheduling";
+import {
+  findLeasedRun,
+  hostMutation,
+  memberMutation,
+  requireInWorkspace,
+  viewerQuery,
+  vLeaseArgs,
+} from "./model/access";
+import { consumeCode, issueCode } from "./model/credentials";
+import { enrolHost, hostsOf, isShared, markAbsent, markPresent } from "./model/hosts";
+import { endLeasesOf, renewLease } from "./model/leases";
+import { load } from "./model/rows";
+
+export const list = viewerQuery({
+  args: {},
+  handler: async (ctx) => {
+    const hosts = await hostsOf(ctx, ctx.workspaceId);
+    return Promise.all(
+      hosts.map(async (host) => ({ ...host, shared: isShared(host), owner: (await load(ctx, host.ownerId)).name })),
+    );
+  },
+});
+
+/** A single-use code that enrols a host owned by the caller. */
+export const code = memberMutation({
+  args: {},
+  handler: (ctx) => issueCode(ctx, { kind: "host", workspaceId: ctx.workspaceId, ownerId: ctx.user._id }),
+});
+
+export const share = memberMutation({
+  args: { hostId: v.id("hosts"), shared: v.boolean() },
+  handler: async (ctx, { hostId, shared }) => {
+    const host = await requireInWorkspace(ctx, hostId, "That host");
+    if (host.ownerId !== ctx.user._id) throw refusal("forbidden", "Only a host's owner can share it.");
+    if (!shared && host.profile?.shared) throw invalid(`${host.name} runs with --shared. Restart it without that.`);
+    await ctx.db.patch(hostId, { shared });
+  },
+});
+
+/** Returns the workspace's name. */
+export const enrol = mutation({
+  args: { code: v.string(), name: v.string(), secret: v.string() },
+  handler: async (ctx, { code, ...host }) => {
+    const grant = await consumeCode(ctx, code);
+    if (grant?.kind !== "host") {
+      throw invalid("That code is wrong, used or more than ten minutes old. Make another with `slipway host code`.");
+    }
+    await enrolHost(ctx, grant, host);
+    return (await load(ctx, grant.workspaceId)).name;
+  },
+});
+
+/** `restarted` says that the host's process is new, so whatever it held before has no agent any more. */
+export const announce = hostMutation({
+  args: { profile: vHostProfile, restarted: v.boolean() },
+  handler: async (ctx, { profile, restarted }) => {
+    parseCount("concurrency", profile.concurrency, LIMITS.concurrency);
+    requireAtMost("agents", profile.agents.length, LIMITS.agents);
+    await ctx.db.patch(ctx.host._id, { profile });
+    await markPresent(ctx, ctx.host._id);
+    if (restarted) await endLeasesOf(ctx, ctx.host._id, { kind: "interrupted", reason: "Its host restarted." });
+  },
+});
+
+/** Renews the leases, and says for each whether the host still holds it. */
+export const heartbeat = hostMutation({
+  args: { leases: v.array(vLeaseArgs) },
+  handler: async (ctx, { leases }) => {
+    await markPresent(ctx, ctx.host._id);
+    const held: boolean[] = [];
+    for (const lease of leases) {
+      const run = await findLeasedRun(ctx, ctx.host, lease);
+      if (run) await renewLease(ctx, run);
+      held.push(run !== null);
+    }
+    return held;
+  },
+});
+
+export const leave = hostMutation({
+  args: {},
+  handler: async (ctx) => {
+    await markAbsent(ctx, ctx.host._id);
+    await endLeasesOf(ctx, ctx.host._id, { kind: "released", reason: "Its host shut down." });
+  },
+});

@@ -1,0 +1,127 @@
+import { paginationOptsValidator } from "convex/server";
+import { v } from "convex/values";
+import { LIMITS } from "./domain/limits";
+import { vColumn, vManualStatus } from "./domain/status";
+import { memberMutation, viewerQuery } from "./model/access";
+import { addBlocker, removeBlocker } from "./model/blockers";
+import { cardsOf, detailsOf } from "./model/cards";
+import { createDraft, editIssue, findIssue, requireIssue, vAgentChoice, vIssueEdit } from "./model/issues";
+import { requireProject } from "./model/projects";
+import { reconcile } from "./model/reconcile";
+import { requestPublish, requestReset, requestRetry, requestStatus, requestStop } from "./model/requests";
+import { load } from "./model/rows";
+
+const issue = v.string();
+
+const bounded = (page: typeof paginationOptsValidator.type): typeof page => ({
+  ...page,
+  numItems: Math.min(page.numItems, LIMITS.pageSize),
+  maximumRowsRead: 2 * LIMITS.pageSize,
+});
+
+/** One column of the board, most recently moved first. */
+export const column = viewerQuery({
+  args: { column: vColumn, project: v.optional(v.string()), paginationOpts: paginationOptsValidator },
+  handler: async (ctx, { column, project, paginationOpts }) => {
+    const projectId = project && (await requireProject(ctx, project))._id;
+    const issues = ctx.db.query("issues");
+    const inColumn = projectId
+      ? issues.withIndex("by_project_column", (q) => q.eq("projectId", projectId).eq("column", column))
+      : issues.withIndex("by_workspace_column", (q) => q.eq("workspaceId", ctx.workspaceId).eq("column", column));
+    const result = await inColumn.order("desc").paginate(bounded(paginationOpts));
+    return { ...result, page: await cardsOf(ctx, result.page) };
+  },
+});
+
+export const view = viewerQuery({
+  args: { issue },
+  handler: async (ctx, args) => {
+    const found = await findIssue(ctx, args.issue);
+    return found && detailsOf(ctx, found, ctx.user._id);
+  },
+});
+
+/** Newest first. */
+export const timeline = viewerQuery({
+  args: { issue, paginationOpts: paginationOptsValidator },
+  handler: async (ctx, args) => {
+    const { _id } = await requireIssue(ctx, args.issue);
+    const entries = ctx.db.query("timeline").withIndex("by_issue", (q) => q.eq("issueId", _id));
+    return entries.order("desc").paginate(bounded(args.paginationOpts));
+  },
+});
+
+/** Returns the new issue's key. */
+export const create = memberMutation({
+  args: {
+    ...vIssueEdit.fields,
+    project: v.string(),
+    title: v.string(),
+    blockedBy: v.optional(v.array(issue)),
+    todo: v.optional(v.boolean()),
+  },
+  handler: async (ctx, { project, title, body = "", blockedBy = [], todo, ...edit }) => {
+    const { _id: creatorId, name: actor } = ctx.user;
+    const draft = await createDraft(ctx, await requireProject(ctx, project), { title, body, creatorId, actor });
+    await editIssue(ctx, draft, edit);
+    for (const blocker of blockedBy) await addBlocker(ctx, draft, await requireIssue(ctx, blocker));
+    if (todo) await requestStatus(ctx, draft, "todo");
+    await reconcile(ctx, draft._id, actor);
+    return draft.key;
+  },
+});
+
+export const edit = memberMutation({
+  args: { issue, ...vIssueEdit.fields },
+  handler: async (ctx, { issue: key, ...edit }) => {
+    const found = await requireIssue(ctx, key);
+    await editIssue(ctx, found, edit);
+    await reconcile(ctx, found._id, ctx.user.name);
+  },
+});
+
+export const move = memberMutation({
+  args: { issue, to: vManualStatus },
+  handler: async (ctx, args) => {
+    const found = await requireIssue(ctx, args.issue);
+    await requestStatus(ctx, found, args.to);
+    await reconcile(ctx, found._id, ctx.user.name);
+  },
+});
+
+export const setBlocker = memberMutation({
+  args: { issue, blocker: issue, blocked: v.boolean() },
+  handler: async (ctx, args) => {
+    const found = await requireIssue(ctx, args.issue);
+    await (args.blocked ? addBlocker : removeBlocker)(ctx, found, await requireIssue(ctx, args.blocker));
+    await reconcile(ctx, found._id, ctx.user.name);
+  },
+});
+
+/** Also resumes a held issue now. */
+export const retry = memberMutation({
+  args: { issue, ...vAgentChoice.fields },
+  handler: async (ctx, { issue: key, ...choice }) => {
+    const before = await requireIssue(ctx, key);
+    await editIssue(ctx, before, choice);
+    const after = await load(ctx, before._id);
+    const changed = after.agent !== before.agent || after.model !== before.model || after.effort !== before.effort;
+    await requestRetry(ctx, after, changed);
+    await reconcile(ctx, after._id, ctx.user.name);
+  },
+});
+
+function control(request: typeof requestStop) {
+  return memberMutation({
+    args: { issue },
+    handler: async (ctx, args) => {
+      const found = await requireIssue(ctx, args.issue);
+      await request(ctx, found);
+      await reconcile(ctx, found._id, ctx.user.name);
+    },
+  });
+}
+
+export const stop = control(requestStop);
+export const publish = control(requestPublish);
+export const reset = control(requestReset);

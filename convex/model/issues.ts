@@ -1,0 +1,150 @@
+import { type Infer, v } from "convex/values";
+import type { Doc, Id } from "../_generated/dataModel";
+import type { MutationCtx } from "../_generated/server";
+import { parseLine, parseText, requireAtMost } from "../domain/input";
+import { LIMITS } from "../domain/limits";
+import { parseAgentName, parseBranchName, parseIssueKey } from "../domain/names";
+import { notFound } from "../domain/refusal";
+import { vPriority } from "../domain/scheduling";
+import { vAutomation } from "../schema";
+import { findMember, type MemberCtx, type MemberQueryCtx, requireInWorkspace } from "./access";
+import { attachFiles } from "./files";
+import { pendingMessages, updateMessage } from "./messages";
+import { field, optionalField } from "./patch";
+import { load, present } from "./rows";
+import { descriptionOf } from "./state";
+import { note } from "./timeline";
+
+type Issue = Doc<"issues">;
+
+export function findIssue(ctx: MemberQueryCtx, input: string): Promise<Issue | null> {
+  const key = parseIssueKey(input);
+  return ctx.db
+    .query("issues")
+    .withIndex("by_workspace_key", (q) => q.eq("workspaceId", ctx.workspaceId).eq("key", key))
+    .unique();
+}
+
+/** Issues go by key, or by URL, in every public function. */
+export async function requireIssue(ctx: MemberQueryCtx, input: string): Promise<Issue> {
+  const issue = await findIssue(ctx, input);
+  if (!issue) throw notFound(parseIssueKey(input));
+  return issue;
+}
+
+const parseTitle = (title: string): string => parseLine("title", title, LIMITS.titleLength);
+
+export async function createDraft(
+  ctx: MutationCtx,
+  project: Doc<"projects">,
+  draft: { title: string; body: string; creatorId: Id<"users">; actor: string },
+): Promise<Issue> {
+  const counters = ctx.db.query("issueCounters").withIndex("by_project", (q) => q.eq("projectId", project._id));
+  const counter = present(await counters.unique(), `the counter of ${project.key}`);
+  await ctx.db.patch(counter._id, { last: counter.last + 1 });
+
+  const { workspaceId } = project;
+  const issueId = await ctx.db.insert("issues", {
+    workspaceId,
+    projectId: project._id,
+    key: `${project.key}-${counter.last + 1}`,
+    title: parseTitle(draft.title),
+    creatorId: draft.creatorId,
+    agent: project.defaultAgent,
+    priority: "medium",
+    labels: [],
+    automation: {},
+    status: "draft",
+    column: "draft",
+    movedAt: Date.now(),
+    pullRequests: [],
+  });
+  await ctx.db.insert("descriptions", {
+    issueId,
+    body: parseText("body", draft.body),
+    attachments: [],
+    briefed: false,
+  });
+  await ctx.db.insert("work", {
+    issueId,
+    pinned: "draft",
+    ownerId: draft.creatorId,
+    runWanted: false,
+    publishWanted: false,
+    round: 0,
+    transcriptId: await ctx.db.insert("transcripts", { workspaceId, issueId }),
+    branchCount: 0,
+    commands: [],
+    unpublished: false,
+  });
+  await note(ctx, issueId, draft.actor, "created the issue.");
+  return load(ctx, issueId);
+}
+
+export const vAgentChoice = v
+  .object({ agent: v.string(), model: v.nullable(v.string()), effort: v.nullable(v.string()) })
+  .partial();
+
+export const vIssueEdit = v
+  .object({
+    title: v.string(),
+    body: v.string(),
+    attachments: v.array(v.id("files")),
+    priority: vPriority,
+    labels: v.array(v.string()),
+    assigneeId: v.nullable(v.id("users")),
+    baseBranch: v.nullable(v.string()),
+    pinnedHostId: v.nullable(v.id("hosts")),
+    automation: vAutomation,
+  })
+  .partial()
+  .extend(vAgentChoice.fields);
+type IssueEdit = Infer<typeof vIssueEdit>;
+
+function parseLabels(labels: string[]): string[] {
+  requireAtMost("labels", labels.length, LIMITS.labels);
+  return [...new Set(labels.map((label) => parseLine("label", label, 40).toLowerCase()))];
+}
+
+export async function editIssue(ctx: MemberCtx, issue: Issue, edit: IssueEdit): Promise<void> {
+  if (edit.assigneeId && !(await findMember(ctx, ctx.workspaceId, edit.assigneeId))) throw notFound("That person");
+  if (edit.pinnedHostId) await requireInWorkspace(ctx, edit.pinnedHostId, "That host");
+  const agent = edit.agent === undefined ? issue.agent : parseAgentName(edit.agent);
+  await ctx.db.patch(issue._id, {
+    agent,
+    // One agent's models mean nothing to another.
+    ...(agent !== issue.agent && { model: undefined, effort: undefined }),
+    ...optionalField("model", edit.model, (model) => parseLine("model", model)),
+    ...optionalField("effort", edit.effort, (effort) => parseLine("effort", effort).toLowerCase()),
+    ...field("title", edit.title, parseTitle),
+    ...field("priority", edit.priority, (priority) => priority),
+    ...field("labels", edit.labels, parseLabels),
+    ...field("automation", edit.automation, (automation) => automation),
+    ...optionalField("assigneeId", edit.assigneeId, (id) => id),
+    ...optionalField("baseBranch", edit.baseBranch, parseBranchName),
+    ...optionalField("pinnedHostId", edit.pinnedHostId, (id) => id),
+  });
+  if (edit.title !== undefined || edit.body !== undefined || edit.attachments) await editDescription(ctx, issue, edit);
+}
+
+export function briefText(issue: Issue, { body }: Doc<"descriptions">): string {
+  return `# ${issue.title}\n\n${body}`.trimEnd();
+}
+
+/** A brief that no agent has read follows the edit. Otherwise the new text goes out the next time work is started. */
+async function editDescription(ctx: MemberCtx, before: Issue, edit: IssueEdit): Promise<void> {
+  const old = await descriptionOf(ctx, before._id);
+  const description = {
+    ...old,
+    body: edit.body === undefined ? old.body : parseText("body", edit.body),
+    attachments: edit.attachments ? await attachFiles(ctx, before._id, edit.attachments) : old.attachments,
+  };
+  const text = briefText(await load(ctx, before._id), description);
+  const { attachments } = description;
+  if (text === briefText(before, old) && JSON.stringify(attachments) === JSON.stringify(old.attachments)) return;
+
+  const unread = (await pendingMessages(ctx, before._id)).find(({ kind }) => kind === "brief");
+  const followed = unread !== undefined && before.runStatus !== "running";
+  if (followed) await updateMessage(ctx, unread, { text, attachments });
+  await ctx.db.replace(old._id, { ...description, briefed: followed });
+}

@@ -1,0 +1,39 @@
+import { decode } from "jose/base64url";
+import { compactDecrypt } from "jose/jwe/compact/decrypt";
+import { CompactEncrypt } from "jose/jwe/compact/encrypt";
+import { SignJWT } from "jose/jwt/sign";
+import { importJWK } from "jose/key/import";
+import type { Id } from "../_generated/dataModel";
+import { TOKEN_AUDIENCE, TOKEN_ISSUER } from "../domain/credential";
+import { TIMES } from "../domain/limits";
+
+// Convex allows signing and encrypting only in actions.
+
+function variable(name: "SIGNING_KEY" | "ENCRYPTION_KEY"): string {
+  const value = process.env[name];
+  if (!value) throw new Error(`The deployment has no ${name} variable`);
+  return value;
+}
+
+export async function signToken(credentialId: Id<"credentials">): Promise<string> {
+  const key = JSON.parse(variable("SIGNING_KEY"));
+  return new SignJWT()
+    .setProtectedHeader({ alg: "ES256", kid: key.kid, typ: "JWT" })
+    .setIssuer(TOKEN_ISSUER)
+    .setAudience(TOKEN_AUDIENCE)
+    .setSubject(credentialId)
+    .setIssuedAt()
+    .setExpirationTime(Math.floor((Date.now() + TIMES.token) / 1000))
+    .sign(await importJWK(key, "ES256"));
+}
+
+export function seal(text: string): Promise<string> {
+  return new CompactEncrypt(new TextEncoder().encode(text))
+    .setProtectedHeader({ alg: "dir", enc: "A256GCM" })
+    .encrypt(decode(variable("ENCRYPTION_KEY")));
+}
+
+export async function unseal(sealed: string): Promise<string> {
+  const { plaintext } = await compactDecrypt(sealed, decode(variable("ENCRYPTION_KEY")));
+  return new TextDecoder().decode(plaintext);
+}

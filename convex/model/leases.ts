@@ -1,0 +1,83 @@
+import type { Doc, Id } from "../_generated/dataModel";
+import type { MutationCtx } from "../_generated/server";
+import { REPAIR_ATTEMPTS, TIMES } from "../domain/limits";
+import { agentLabel, branchName } from "../domain/names";
+import { isActive, type Outcome } from "../domain/run";
+import { setDeadline } from "./deadlines";
+import { hostFacts, markAbsent } from "./hosts";
+import { isFor, reachedCaps, ticketOf } from "./queue";
+import { reconcile } from "./reconcile";
+import { load } from "./rows";
+import { dropLease, endLease, leaseOf, runsLeasedBy } from "./runs";
+import { workOf } from "./state";
+import { note, SLIPWAY } from "./timeline";
+
+type Run = Doc<"runs">;
+
+/** Returns null when another host was first, or the offer no longer stands. */
+export async function claimRun(ctx: MutationCtx, host: Doc<"hosts">, runId: Id<"runs">): Promise<Run | null> {
+  const run = await ctx.db.get(runId);
+  const ticket = run?.workspaceId === host.workspaceId ? await ticketOf(ctx, run.issueId) : null;
+  if (!run || ticket?.runId !== runId) return null;
+  const project = await load(ctx, run.projectId);
+  if (!(await isFor(ctx, await hostFacts(ctx, host), ticket, await reachedCaps(ctx, project)))) return null;
+
+  const [issue, work] = await Promise.all([load(ctx, run.issueId), workOf(ctx, run.issueId)]);
+  await dropLease(ctx, run);
+  await ctx.db.patch(runId, {
+    state: "preparing",
+    agent: issue.agent,
+    model: issue.model,
+    effort: issue.effort,
+    hostId: host._id,
+    fence: run.fence + 1,
+    lease: "live",
+    repairs: run.repairs + (run.lease === "lapsed" ? 1 : 0),
+    reason: undefined,
+    heldUntil: undefined,
+    stranded: undefined,
+  });
+  const expiresAt = Date.now() + TIMES.lease;
+  const leaseId = await ctx.db.insert("leases", { runId, expiresAt, acknowledged: 0 });
+  await setDeadline(ctx, expiresAt, { kind: "lease", id: leaseId });
+
+  const branchCount = work.branchCount + (work.branch ? 0 : 1);
+  const branch = work.branch ?? branchName(project.branchTemplate, issue, branchCount);
+  await ctx.db.patch(work._id, { runWanted: false, hostId: host._id, branch, branchCount });
+  await note(ctx, issue._id, host.name, `took the run, with ${agentLabel(issue.agent)}.`);
+  await reconcile(ctx, issue._id, host.name);
+  return load(ctx, runId);
+}
+
+/** A lease that lapsed and that nobody else has claimed comes back, at no cost in attempts. */
+export async function renewLease(ctx: MutationCtx, run: Run): Promise<Doc<"leases">> {
+  const lease = await leaseOf(ctx, run._id);
+  const expiresAt = Date.now() + TIMES.lease;
+  await ctx.db.patch(lease._id, { expiresAt });
+  if (run.lease === "lapsed") {
+    await ctx.db.patch(run._id, { lease: "live", stranded: undefined });
+    await setDeadline(ctx, expiresAt, { kind: "lease", id: lease._id });
+    await note(ctx, run.issueId, SLIPWAY, "heard from the host again, and the run carries on.");
+    await reconcile(ctx, run.issueId);
+  }
+  return lease;
+}
+
+export async function lapseLease(ctx: MutationCtx, run: Run): Promise<void> {
+  if (run.hostId) await markAbsent(ctx, run.hostId);
+  if (!isActive(run.state) || run.repairs >= REPAIR_ATTEMPTS) {
+    await endLease(ctx, run, { kind: "interrupted", reason: "Its host stopped responding." });
+  } else {
+    await ctx.db.patch(run._id, { lease: "lapsed" });
+    await setDeadline(ctx, Date.now() + TIMES.stranded, { kind: "blocked", id: run._id, fence: run.fence });
+    await note(ctx, run.issueId, SLIPWAY, "stopped hearing from the host, and offered the run to others.");
+  }
+  await reconcile(ctx, run.issueId);
+}
+
+export async function endLeasesOf(ctx: MutationCtx, hostId: Id<"hosts">, outcome: Outcome): Promise<void> {
+  for (const run of [...(await runsLeasedBy(ctx, hostId, "live")), ...(await runsLeasedBy(ctx, hostId, "lapsed"))]) {
+    await endLease(ctx, run, outcome);
+    await reconcile(ctx, run.issueId);
+  }
+}

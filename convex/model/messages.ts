@@ -1,0 +1,45 @@
+import type { Doc, Id } from "../_generated/dataModel";
+import type { MutationCtx, QueryCtx } from "../_generated/server";
+import { LIMITS } from "../domain/limits";
+import { load } from "./rows";
+import { putEntry } from "./transcript";
+
+type Message = Doc<"messages">;
+
+/** Oldest first. There is room for a brief beside the most follow-ups. */
+export function pendingMessages(ctx: QueryCtx, issueId: Id<"issues">): Promise<Message[]> {
+  return ctx.db
+    .query("messages")
+    .withIndex("by_issue_delivery", (q) => q.eq("issueId", issueId).eq("delivery", "pending"))
+    .take(LIMITS.pendingMessages + 1);
+}
+
+async function show(
+  ctx: MutationCtx,
+  { _id, transcriptId, author, text, attachments, delivery }: Message,
+): Promise<void> {
+  await putEntry(ctx, transcriptId, _id, { type: "message", messageId: _id, author, text, attachments, delivery });
+}
+
+export async function addMessage(
+  ctx: MutationCtx,
+  message: Omit<Message, "_id" | "_creationTime" | "delivery">,
+): Promise<void> {
+  await show(ctx, await load(ctx, await ctx.db.insert("messages", { ...message, delivery: "pending" })));
+}
+
+export async function updateMessage(
+  ctx: MutationCtx,
+  message: Message,
+  change: Partial<Pick<Message, "delivery" | "text" | "attachments">>,
+): Promise<void> {
+  await ctx.db.patch(message._id, change);
+  await show(ctx, { ...message, ...change });
+}
+
+/** They stay in the transcript with Send again. The brief stays pending, for whenever work starts. */
+export async function dropPendingFollowUps(ctx: MutationCtx, issueId: Id<"issues">): Promise<void> {
+  for (const message of await pendingMessages(ctx, issueId)) {
+    if (message.kind === "follow-up") await updateMessage(ctx, message, { delivery: "dropped" });
+  }
+}

@@ -1,0 +1,93 @@
+import { type Infer, v } from "convex/values";
+import type { Doc, Id } from "../_generated/dataModel";
+import type { QueryCtx } from "../_generated/server";
+import { parseCount, parseText, requireAtMost } from "../domain/input";
+import { LIMITS } from "../domain/limits";
+import {
+  DEFAULT_AGENT,
+  DEFAULT_BRANCH_TEMPLATE,
+  parseAgentName,
+  parseBranchName,
+  parseBranchTemplate,
+  parseProjectKey,
+} from "../domain/names";
+import { invalid, notFound } from "../domain/refusal";
+import { parseRepository, repositoryName } from "../domain/repository";
+import { vAutomation } from "../schema";
+import type { MemberCtx, MemberQueryCtx } from "./access";
+import { field, optionalField } from "./patch";
+
+export function projectsOf(ctx: QueryCtx, workspaceId: Id<"workspaces">): Promise<Doc<"projects">[]> {
+  return ctx.db
+    .query("projects")
+    .withIndex("by_workspace_key", (q) => q.eq("workspaceId", workspaceId))
+    .take(LIMITS.projects);
+}
+
+/** Projects go by key wherever a person might type one. */
+export async function requireProject(ctx: MemberQueryCtx, input: string): Promise<Doc<"projects">> {
+  const key = parseProjectKey(input);
+  const project = await ctx.db
+    .query("projects")
+    .withIndex("by_workspace_key", (q) => q.eq("workspaceId", ctx.workspaceId).eq("key", key))
+    .unique();
+  if (!project) throw notFound(`The project ${key}`);
+  return project;
+}
+
+export async function createProject(
+  ctx: MemberCtx,
+  input: { key: string; repository: string },
+): Promise<Id<"projects">> {
+  const key = parseProjectKey(input.key);
+  const projects = await projectsOf(ctx, ctx.workspaceId);
+  const twin = projects.find((project) => project.key === key);
+  if (twin) throw invalid(`The key ${key} is taken by ${repositoryName(twin.repository)}. Choose another.`);
+  requireAtMost("projects", projects.length + 1, LIMITS.projects);
+  const projectId = await ctx.db.insert("projects", {
+    workspaceId: ctx.workspaceId,
+    key,
+    repository: parseRepository(input.repository),
+    defaultAgent: DEFAULT_AGENT,
+    branchTemplate: DEFAULT_BRANCH_TEMPLATE,
+    automation: {},
+  });
+  await ctx.db.insert("issueCounters", { projectId, last: 0 });
+  return projectId;
+}
+
+export const vProjectEdit = v
+  .object({
+    repository: v.string(),
+    baseBranch: v.nullable(v.string()),
+    setupScript: v.nullable(v.string()),
+    defaultAgent: v.string(),
+    branchTemplate: v.string(),
+    maxRuns: v.nullable(v.number()),
+    maxInReview: v.nullable(v.number()),
+    automation: vAutomation,
+  })
+  .partial();
+
+export async function editProject(
+  ctx: MemberCtx,
+  project: Doc<"projects">,
+  edit: Infer<typeof vProjectEdit>,
+): Promise<void> {
+  const parseCap = (cap: number): number => parseCount("cap", cap, LIMITS.projectCap);
+  await ctx.db.patch(project._id, {
+    ...field("repository", edit.repository, parseRepository),
+    ...field("defaultAgent", edit.defaultAgent, parseAgentName),
+    ...field("branchTemplate", edit.branchTemplate, parseBranchTemplate),
+    ...optionalField("baseBranch", edit.baseBranch, parseBranchName),
+    ...optionalField("setupScript", edit.setupScript, (text) => parseText("set-up script", text, LIMITS.scriptLength)),
+    ...optionalField("maxRuns", edit.maxRuns, parseCap),
+    ...optionalField("maxInReview", edit.maxInReview, parseCap),
+    automation: { ...project.automation, ...edit.automation },
+  });
+}
+
+/** The switches in force: the issue's over the project's over the defaults. */
+export function automationOf(project: Doc<"projects">, issue?: Doc<"issues">): Required<Infer<typeof vAutomation>> {
+  return { createPr: true, ...project.automation, ...issue?.automation };
+}

@@ -1,0 +1,163 @@
+import type { Doc, Id } from "../_generated/dataModel";
+import { settledStatus } from "../domain/derive";
+import { parseText, requireAtMost } from "../domain/input";
+import { LIMITS } from "../domain/limits";
+import { invalid, refusal } from "../domain/refusal";
+import { columnOf, type ManualStatus } from "../domain/status";
+import { PERMISSION } from "../domain/transcript";
+import type { MemberCtx } from "./access";
+import { attachFiles } from "./files";
+import { isShared } from "./hosts";
+import { briefText } from "./issues";
+import { addMessage, pendingMessages, updateMessage } from "./messages";
+import { retryOpening } from "./openings";
+import { closeQuestion, closeQuestions } from "./questions";
+import { load } from "./rows";
+import { cancelRun, haltWork } from "./runs";
+import { activeRun, descriptionOf, factsOf, type IssueState, stateOf } from "./state";
+import { note } from "./timeline";
+
+// What people ask of an issue. Each of these records facts, and `reconcile` acts on them.
+
+type Issue = Doc<"issues">;
+
+/** What the issue's branch leaves behind when it is merged or abandoned. */
+const NO_BRANCH = { branch: undefined, pushedSha: undefined, unpublished: false } as const;
+
+async function recordBrief(ctx: MemberCtx, { issue, work }: IssueState): Promise<void> {
+  const description = await descriptionOf(ctx, issue._id);
+  if (description.briefed) return;
+  await ctx.db.patch(description._id, { briefed: true });
+  for (const stale of await pendingMessages(ctx, issue._id)) {
+    if (stale.kind === "brief") await updateMessage(ctx, stale, { delivery: "dropped" });
+  }
+  await addMessage(ctx, {
+    issueId: issue._id,
+    transcriptId: work.transcriptId,
+    kind: "brief",
+    author: ctx.user.name,
+    text: briefText(issue, description),
+    attachments: description.attachments,
+  });
+}
+
+/** Asks for a run, reopening the issue if it had ended. */
+async function wantRun(ctx: MemberCtx, state: IssueState): Promise<void> {
+  const { work, pullRequests } = state;
+  const settled = settledStatus(factsOf(state));
+  const inReview =
+    work.pinned && columnOf(work.pinned) === "review" && pullRequests.some((pull) => pull.state === "open");
+  await ctx.db.patch(work._id, {
+    runWanted: true,
+    pinned: inReview ? work.pinned : undefined,
+    ...(settled && { round: work.round + 1, pushedSha: undefined }),
+    ...(settled === "merged" && NO_BRANCH),
+  });
+  await recordBrief(ctx, state);
+}
+
+function requireStarted({ issue, work }: IssueState): void {
+  if (work.pinned === "draft") throw invalid(`${issue.key} is a draft. Move it to Todo to start it.`);
+}
+
+export async function requestStatus(ctx: MemberCtx, issue: Issue, to: ManualStatus): Promise<void> {
+  const state = await stateOf(ctx, issue._id);
+  if (to !== "todo") return ctx.db.patch(state.work._id, { pinned: to });
+  if (!activeRun(state)) await wantRun(ctx, state);
+  await ctx.db.patch(state.work._id, { pinned: undefined, ...(!activeRun(state) && { ownerId: ctx.user._id }) });
+}
+
+/** A message also answers whatever the agent has asked. */
+export async function sendMessage(ctx: MemberCtx, issue: Issue, input: string, fileIds: Id<"files">[]): Promise<void> {
+  const state = await stateOf(ctx, issue._id);
+  requireStarted(state);
+  const text = parseText("message", input);
+  if (!text && fileIds.length === 0) throw invalid("The message is empty.");
+  const waiting = (await pendingMessages(ctx, issue._id)).filter(({ kind }) => kind === "follow-up");
+  requireAtMost("messages waiting for the agent", waiting.length + 1, LIMITS.pendingMessages);
+
+  const author = ctx.user.name;
+  await wantRun(ctx, state);
+  await closeQuestions(ctx, issue._id, {
+    kind: "question",
+    answer: { text: text.slice(0, 200).toWellFormed(), author },
+  });
+  const attachments = await attachFiles(ctx, issue._id, fileIds);
+  const { transcriptId } = state.work;
+  await addMessage(ctx, { issueId: issue._id, transcriptId, kind: "follow-up", author, text, attachments });
+}
+
+export async function answerQuestion(
+  ctx: MemberCtx,
+  issue: Issue,
+  question: Doc<"questions">,
+  text: string,
+): Promise<void> {
+  if (question.state !== "open") throw invalid(`That question was ${question.state} already.`);
+  if (question.kind === "question") return sendMessage(ctx, issue, text, []);
+
+  const { hostId } = await load(ctx, question.runId);
+  const host = hostId && (await ctx.db.get(hostId));
+  if (!host || (!isShared(host) && host.ownerId !== ctx.user._id)) {
+    throw refusal("forbidden", "This would run on someone's personal host, so only its owner can answer.");
+  }
+  const answer = Object.values(PERMISSION).find((option) => option.toLowerCase() === text.trim().toLowerCase());
+  if (!answer) throw invalid(`Answer ${PERMISSION.allow} or ${PERMISSION.deny}.`);
+  await closeQuestion(ctx, question, { text: answer, author: ctx.user.name });
+}
+
+export async function requestStop(ctx: MemberCtx, issue: Issue): Promise<void> {
+  const state = await stateOf(ctx, issue._id);
+  if (!activeRun(state) && state.questions.length === 0 && !state.opening) {
+    throw invalid(`Nothing is running on ${issue.key}.`);
+  }
+  await haltWork(ctx, state);
+  await note(ctx, issue._id, ctx.user.name, "stopped the run.");
+}
+
+/** Tries again whatever last went wrong. `changed` says that the issue's agent, model or effort was just edited. */
+export async function requestRetry(ctx: MemberCtx, issue: Issue, changed: boolean): Promise<void> {
+  const state = await stateOf(ctx, issue._id);
+  const { run, opening } = state;
+  requireStarted(state);
+  await note(ctx, issue._id, ctx.user.name, "asked to try again.");
+  if (opening?.problem && !changed) return retryOpening(ctx, opening);
+  if (run?.lease === "live" && activeRun(state) && !changed) {
+    throw invalid(`${issue.key} is running. Stop it first, or send it a message.`);
+  }
+  const limited = run?.state === "held" && run.hostId && (await ctx.db.get(run.hostId));
+  if (limited && run.agent === issue.agent) {
+    await ctx.db.patch(limited._id, { limits: limited.limits.filter(({ agent }) => agent !== run.agent) });
+  }
+  await cancelRun(ctx, state);
+  await wantRun(ctx, state);
+}
+
+export async function requestPublish(ctx: MemberCtx, issue: Issue): Promise<void> {
+  const state = await stateOf(ctx, issue._id);
+  requireStarted(state);
+  if (activeRun(state)) throw invalid(`${issue.key} has a run under way. Publish when it has ended.`);
+  if (!state.work.unpublished) throw invalid(`${issue.key} has nothing unpublished.`);
+  await wantRun(ctx, state);
+  await ctx.db.patch(state.work._id, { publishWanted: true });
+  await note(ctx, issue._id, ctx.user.name, "asked to publish the changes.");
+}
+
+/** Starts over with a new transcript, session, checkout and branch. The old ones are left as they are. */
+export async function requestReset(ctx: MemberCtx, issue: Issue): Promise<void> {
+  const state = await stateOf(ctx, issue._id);
+  requireStarted(state);
+  await haltWork(ctx, state);
+  await ctx.db.patch(state.work._id, {
+    ...NO_BRANCH,
+    pinned: undefined,
+    round: state.work.round + 1,
+    transcriptId: await ctx.db.insert("transcripts", { workspaceId: issue.workspaceId, issueId: issue._id }),
+    hostId: undefined,
+    session: undefined,
+    changes: undefined,
+  });
+  await ctx.db.patch((await descriptionOf(ctx, issue._id))._id, { briefed: false });
+  await wantRun(ctx, await stateOf(ctx, issue._id));
+  await note(ctx, issue._id, ctx.user.name, "reset the issue.");
+}

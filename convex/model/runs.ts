@@ -1,0 +1,103 @@
+import type { Doc, Id } from "../_generated/dataModel";
+import type { MutationCtx, QueryCtx } from "../_generated/server";
+import { LIMITS, TIMES } from "../domain/limits";
+import { endingOf, isActive, type Outcome } from "../domain/run";
+import { setDeadline } from "./deadlines";
+import { dropPendingFollowUps } from "./messages";
+import { closeQuestions } from "./questions";
+import { load, present } from "./rows";
+import { activeRun, type IssueState, workOf } from "./state";
+import { note, SLIPWAY } from "./timeline";
+import { putEntry } from "./transcript";
+
+type Run = Doc<"runs">;
+
+export async function queueRun(ctx: MutationCtx, { issue, work }: IssueState): Promise<void> {
+  await ctx.db.insert("runs", {
+    workspaceId: issue.workspaceId,
+    projectId: issue.projectId,
+    issueId: issue._id,
+    transcriptId: work.transcriptId,
+    kind: "implement",
+    agent: issue.agent,
+    state: "queued",
+    repairs: 0,
+    backoffs: 0,
+    fence: 0,
+    usage: {},
+  });
+}
+
+export function runsLeasedBy(ctx: QueryCtx, hostId: Id<"hosts">, lease: "live" | "lapsed"): Promise<Run[]> {
+  return ctx.db
+    .query("runs")
+    .withIndex("by_host_lease", (q) => q.eq("hostId", hostId).eq("lease", lease))
+    .take(LIMITS.concurrency);
+}
+
+export async function leaseOf(ctx: QueryCtx, runId: Id<"runs">): Promise<Doc<"leases">> {
+  const query = ctx.db.query("leases").withIndex("by_run", (q) => q.eq("runId", runId));
+  return present(await query.unique(), `the lease of ${runId}`);
+}
+
+export async function dropLease(ctx: MutationCtx, run: Run): Promise<void> {
+  if (!run.lease) return;
+  await ctx.db.delete((await leaseOf(ctx, run._id))._id);
+  await ctx.db.patch(run._id, { lease: undefined, stranded: undefined });
+  if (isActive(run.state)) await closeQuestions(ctx, run.issueId, { kind: "permission" });
+}
+
+/** A live lease outlasts the run, so that the next run cannot start until the host has ended this one's agent. */
+export async function cancelRun(ctx: MutationCtx, state: IssueState): Promise<void> {
+  await closeQuestions(ctx, state.issue._id);
+  const run = activeRun(state);
+  if (!run) return;
+  if (run.lease === "lapsed") await dropLease(ctx, run);
+  const cleared = { reason: undefined, heldUntil: undefined, stranded: undefined };
+  await ctx.db.patch(run._id, { state: "cancelled", endedAt: Date.now(), ...cleared });
+}
+
+/** Ends everything that is under way or asked for. */
+export async function haltWork(ctx: MutationCtx, state: IssueState): Promise<void> {
+  await cancelRun(ctx, state);
+  await dropPendingFollowUps(ctx, state.issue._id);
+  if (state.opening) await ctx.db.delete(state.opening._id);
+  await ctx.db.patch(state.work._id, {
+    runWanted: false,
+    publishWanted: false,
+    unpublished: state.work.unpublished || state.opening !== null,
+  });
+}
+
+async function limitHost(ctx: MutationCtx, hostId: Id<"hosts">, agent: string, until: number): Promise<void> {
+  const others = (await load(ctx, hostId)).limits.filter((limit) => limit.agent !== agent);
+  await ctx.db.patch(hostId, { limits: [...others, { agent, until }] });
+  await setDeadline(ctx, until, { kind: "limit", id: hostId });
+}
+
+/** The run's host is done with it, willingly or not. */
+export async function endLease(ctx: MutationCtx, run: Run, outcome: Outcome): Promise<void> {
+  await dropLease(ctx, run);
+  if (!isActive(run.state)) return;
+
+  const now = Date.now();
+  const ending = endingOf(outcome, run, now);
+  await ctx.db.patch(run._id, { ...ending, endedAt: isActive(ending.state) ? undefined : now });
+  if (ending.reason) {
+    const level = isActive(ending.state) ? "info" : "error";
+    await putEntry(ctx, run.transcriptId, `${run._id}/${run.fence}`, { type: "notice", level, text: ending.reason });
+  }
+
+  const subject = { id: run._id, fence: run.fence };
+  if (ending.state === "blocked") {
+    await setDeadline(ctx, now + TIMES.stranded, { kind: "blocked", ...subject });
+    await note(ctx, run.issueId, SLIPWAY, `queued the run again. ${ending.reason}`);
+  } else if (ending.heldUntil && run.hostId) {
+    await limitHost(ctx, run.hostId, run.agent, ending.heldUntil);
+    await setDeadline(ctx, ending.heldUntil, { kind: "held", ...subject });
+  } else if (ending.state === "completed") {
+    await ctx.db.patch((await workOf(ctx, run.issueId))._id, { publishWanted: false });
+  } else {
+    await closeQuestions(ctx, run.issueId);
+  }
+}

@@ -1,0 +1,51 @@
+import type { Doc, Id } from "../_generated/dataModel";
+import type { MutationCtx, QueryCtx } from "../_generated/server";
+import { randomHex } from "../domain/credential";
+import { parseEmail, parseLine, requireAtMost } from "../domain/input";
+import { LIMITS } from "../domain/limits";
+import { slugify } from "../domain/names";
+import type { Role } from "../domain/roles";
+import { findMember } from "./access";
+
+export function parseProfile(input: { name: string; email?: string }): { name: string; email?: string } {
+  return { name: parseLine("name", input.name), email: input.email?.trim() ? parseEmail(input.email) : undefined };
+}
+
+export async function createWorkspace(ctx: MutationCtx, name: string, ownerId: Id<"users">): Promise<Id<"workspaces">> {
+  const wanted = slugify(name, 24) || "team";
+  const taken = await ctx.db
+    .query("workspaces")
+    .withIndex("by_slug", (q) => q.eq("slug", wanted))
+    .first();
+  const slug = taken ? `${wanted}-${randomHex(4)}` : wanted;
+  const workspaceId = await ctx.db.insert("workspaces", { name: parseLine("workspace name", name), slug });
+  await addMember(ctx, workspaceId, ownerId, "owner");
+  return workspaceId;
+}
+
+export function membersOf(ctx: QueryCtx, workspaceId: Id<"workspaces">): Promise<Doc<"members">[]> {
+  return ctx.db
+    .query("members")
+    .withIndex("by_workspace_user", (q) => q.eq("workspaceId", workspaceId))
+    .take(LIMITS.members);
+}
+
+export function membershipsOf(ctx: QueryCtx, userId: Id<"users">): Promise<Doc<"members">[]> {
+  return ctx.db
+    .query("members")
+    .withIndex("by_user", (q) => q.eq("userId", userId))
+    .take(LIMITS.workspaces);
+}
+
+/** Someone who is a member already keeps their role. */
+export async function addMember(
+  ctx: MutationCtx,
+  workspaceId: Id<"workspaces">,
+  userId: Id<"users">,
+  role: Role,
+): Promise<void> {
+  if (await findMember(ctx, workspaceId, userId)) return;
+  requireAtMost("members", (await membersOf(ctx, workspaceId)).length + 1, LIMITS.members);
+  requireAtMost("workspaces", (await membershipsOf(ctx, userId)).length + 1, LIMITS.workspaces);
+  await ctx.db.insert("members", { workspaceId, userId, role });
+}

@@ -1,0 +1,26 @@
+import { v } from "convex/values";
+import { adminMutation, viewerQuery } from "./model/access";
+import { automationOf, createProject, editProject, projectsOf, requireProject, vProjectEdit } from "./model/projects";
+import { load } from "./model/rows";
+
+export const list = viewerQuery({
+  args: {},
+  handler: async (ctx) => {
+    const projects = await projectsOf(ctx, ctx.workspaceId);
+    return projects.map((project) => ({ ...project, automation: automationOf(project) }));
+  },
+});
+
+export const create = adminMutation({
+  args: { ...vProjectEdit.fields, key: v.string(), repository: v.string() },
+  handler: async (ctx, { key, ...settings }) => {
+    const projectId = await createProject(ctx, { key, repository: settings.repository });
+    await editProject(ctx, await load(ctx, projectId), settings);
+    return load(ctx, projectId);
+  },
+});
+
+export const edit = adminMutation({
+  args: { project: v.string(), ...vProjectEdit.fields },
+  handler: async (ctx, { project, ...settings }) => editProject(ctx, await requireProject(ctx, project), settings),
+});

@@ -1,0 +1,47 @@
+import { v } from "convex/values";
+import { vReport } from "./domain/report";
+import { hostMutation, hostQuery, leaseMutation, leaseQuery } from "./model/access";
+import { claimRun } from "./model/leases";
+import { inboxOf, orderFor, recapOf } from "./model/orders";
+import { findQuestion } from "./model/questions";
+import { offersFor } from "./model/queue";
+import { applyReports } from "./model/reports";
+
+// A host's side of a run: subscribe to `offers`, `claim` one, subscribe to its `inbox`, and `report` until it ends.
+
+export const offers = hostQuery({
+  args: {},
+  handler: async (ctx) => (await offersFor(ctx, ctx.host)).map(({ runId, issueId }) => ({ runId, issueId })),
+});
+
+export const claim = hostMutation({
+  args: { runId: v.id("runs") },
+  handler: async (ctx, { runId }) => {
+    const run = await claimRun(ctx, ctx.host, runId);
+    return run && orderFor(ctx, run);
+  },
+});
+
+export const inbox = leaseQuery({
+  args: {},
+  handler: (ctx) => inboxOf(ctx, ctx.run),
+});
+
+export const recap = leaseQuery({
+  args: {},
+  handler: (ctx) => recapOf(ctx, ctx.run),
+});
+
+/** Null until the question is closed. One that was withdrawn has no `text`. */
+export const answer = leaseQuery({
+  args: { key: v.string() },
+  handler: async (ctx, { key }) => {
+    const question = await findQuestion(ctx, ctx.run, key);
+    return question && question.state !== "open" ? { text: question.answer?.text } : null;
+  },
+});
+
+export const report = leaseMutation({
+  args: { from: v.number(), to: v.number(), reports: v.array(vReport) },
+  handler: (ctx, batch) => applyReports(ctx, batch),
+});

@@ -1,0 +1,330 @@
+import { defineSchema, defineTable } from "convex/server";
+import { v } from "convex/values";
+import { literals } from "convex-helpers/validators";
+import { vChanges, vSlashCommand } from "./domain/report";
+import { vRepository } from "./domain/repository";
+import { vRole } from "./domain/roles";
+import { vRunState, vRunStatus, vUsage } from "./domain/run";
+import { vHostProfile, vPriority } from "./domain/scheduling";
+import { vColumn, vPinnedStatus, vStatus } from "./domain/status";
+import { vAttachment, vDelivery, vEntry, vQuestionFields } from "./domain/transcript";
+
+/** A project's switches, which an issue may override. One that is absent has its default. */
+export const vAutomation = v.object({ createPr: v.optional(v.boolean()) });
+
+export const vPullRequestState = literals("open", "merged", "closed");
+
+/** A pull request as GitHub describes it. `origin` tells the ids of one GitHub from another's. */
+export const vPullRequest = v.object({
+  origin: v.string(),
+  repositoryId: v.number(),
+  repository: v.string(),
+  number: v.number(),
+  url: v.string(),
+  title: v.string(),
+  state: vPullRequestState,
+  draft: v.boolean(),
+  branch: v.string(),
+  headSha: v.string(),
+  updatedAt: v.number(),
+});
+
+export default defineSchema({
+  // Who may do what. Every call reads these, so nothing that changes often belongs in them.
+
+  workspaces: defineTable({ name: v.string(), slug: v.string() }).index("by_slug", ["slug"]),
+
+  users: defineTable({ name: v.string(), email: v.optional(v.string()) }),
+
+  members: defineTable({ workspaceId: v.id("workspaces"), userId: v.id("users"), role: vRole })
+    .index("by_workspace_user", ["workspaceId", "userId"])
+    .index("by_user", ["userId"]),
+
+  /** The subject of a token. Deleting the row revokes every token made from it. */
+  credentials: defineTable({
+    secretHash: v.string(),
+    holder: v.union(
+      v.object({ kind: v.literal("person"), userId: v.id("users") }),
+      v.object({ kind: v.literal("host"), hostId: v.id("hosts") }),
+    ),
+  }).index("by_secret", ["secretHash"]),
+
+  /** Single-use codes, each deleted when it is redeemed or expires. */
+  codes: defineTable({
+    codeHash: v.string(),
+    expiresAt: v.number(),
+    grant: v.union(
+      v.object({ kind: v.literal("sign-in"), userId: v.id("users") }),
+      v.object({ kind: v.literal("invitation"), workspaceId: v.id("workspaces"), role: vRole }),
+      v.object({ kind: v.literal("host"), workspaceId: v.id("workspaces"), ownerId: v.id("users") }),
+    ),
+  }).index("by_code", ["codeHash"]),
+
+  // What admins set up.
+
+  projects: defineTable({
+    workspaceId: v.id("workspaces"),
+    key: v.string(),
+    repository: vRepository,
+    baseBranch: v.optional(v.string()),
+    setupScript: v.optional(v.string()),
+    defaultAgent: v.string(),
+    branchTemplate: v.string(),
+    maxRuns: v.optional(v.number()),
+    maxInReview: v.optional(v.number()),
+    automation: vAutomation,
+  }).index("by_workspace_key", ["workspaceId", "key"]),
+
+  /** Opened only for the host that holds a run of the project. */
+  secrets: defineTable({ projectId: v.id("projects"), name: v.string(), sealed: v.string() }).index("by_project_name", [
+    "projectId",
+    "name",
+  ]),
+
+  /** Opened only by the actions in github/. */
+  githubConnections: defineTable({
+    workspaceId: v.id("workspaces"),
+    apiUrl: v.string(),
+    login: v.string(),
+    sealedToken: v.string(),
+  }).index("by_workspace", ["workspaceId"]),
+
+  // Issues.
+
+  /** Apart from the project, so that creating an issue re-runs nothing that reads projects. */
+  issueCounters: defineTable({ projectId: v.id("projects"), last: v.number() }).index("by_project", ["projectId"]),
+
+  /** The card. People write the first group of fields, and `reconcile` alone the second. */
+  issues: defineTable({
+    workspaceId: v.id("workspaces"),
+    projectId: v.id("projects"),
+    key: v.string(),
+    title: v.string(),
+    creatorId: v.id("users"),
+    agent: v.string(),
+    model: v.optional(v.string()),
+    effort: v.optional(v.string()),
+    priority: vPriority,
+    labels: v.array(v.string()),
+    assigneeId: v.optional(v.id("users")),
+    baseBranch: v.optional(v.string()),
+    pinnedHostId: v.optional(v.id("hosts")),
+    automation: vAutomation,
+
+    status: vStatus,
+    column: vColumn,
+    movedAt: v.number(),
+    reason: v.optional(v.string()),
+    runStatus: v.optional(vRunStatus),
+    heldUntil: v.optional(v.number()),
+    pullRequests: v.array(v.object({ number: v.number(), url: v.string(), state: vPullRequestState })),
+  })
+    .index("by_workspace_key", ["workspaceId", "key"])
+    .index("by_workspace_column", ["workspaceId", "column", "movedAt"])
+    .index("by_project_column", ["projectId", "column", "movedAt"]),
+
+  /** Apart from the card, so that listing issues never reads a body. `briefed`: this text is in the conversation. */
+  descriptions: defineTable({
+    issueId: v.id("issues"),
+    body: v.string(),
+    attachments: v.array(vAttachment),
+    briefed: v.boolean(),
+  }).index("by_issue", ["issueId"]),
+
+  /** One row an issue: what people have asked for, and where its work stands. */
+  work: defineTable({
+    issueId: v.id("issues"),
+    pinned: v.optional(vPinnedStatus),
+    /** Who started the issue. A personal host takes only its owner's. */
+    ownerId: v.id("users"),
+    runWanted: v.boolean(),
+    publishWanted: v.boolean(),
+    /** Counts reopenings and resets. */
+    round: v.number(),
+    transcriptId: v.id("transcripts"),
+    branch: v.optional(v.string()),
+    branchCount: v.number(),
+    /** The host that has the checkout. */
+    hostId: v.optional(v.id("hosts")),
+    session: v.optional(v.object({ id: v.string(), agent: v.string() })),
+    commands: v.array(vSlashCommand),
+    changes: v.optional(vChanges),
+    unpublished: v.boolean(),
+    /** The commit that a host last pushed in this round. */
+    pushedSha: v.optional(v.string()),
+  }).index("by_issue", ["issueId"]),
+
+  blockers: defineTable({ issueId: v.id("issues"), blockerId: v.id("issues"), satisfied: v.boolean() })
+    .index("by_issue", ["issueId"])
+    .index("by_blocker", ["blockerId"]),
+
+  timeline: defineTable({
+    issueId: v.id("issues"),
+    actor: v.string(),
+    event: v.union(
+      v.object({ type: v.literal("status"), from: vStatus, to: vStatus }),
+      v.object({ type: v.literal("note"), text: v.string() }),
+    ),
+  }).index("by_issue", ["issueId"]),
+
+  /** Uploads from people and hosts. One that never gets an `issueId` is deleted after a day. */
+  files: defineTable({
+    workspaceId: v.id("workspaces"),
+    issueId: v.optional(v.id("issues")),
+    storageId: v.id("_storage"),
+    name: v.string(),
+    type: v.string(),
+    size: v.number(),
+  }),
+
+  // The conversation.
+
+  /** People write these; the host that holds the issue reads the pending ones. A `brief` is the issue's own text. */
+  messages: defineTable({
+    issueId: v.id("issues"),
+    transcriptId: v.id("transcripts"),
+    kind: literals("brief", "follow-up"),
+    author: v.string(),
+    text: v.string(),
+    attachments: v.array(vAttachment),
+    delivery: vDelivery,
+  }).index("by_issue_delivery", ["issueId", "delivery"]),
+
+  /** Hosts ask, under a `key` of their own; people answer. */
+  questions: defineTable({
+    issueId: v.id("issues"),
+    runId: v.id("runs"),
+    fence: v.number(),
+    key: v.string(),
+    ...vQuestionFields.fields,
+    state: literals("open", "answered", "withdrawn"),
+    answer: v.optional(v.object({ text: v.string(), author: v.string() })),
+  })
+    .index("by_issue_state", ["issueId", "state"])
+    .index("by_lease_key", ["runId", "fence", "key"]),
+
+  /** Never changes, so viewers can check access against it without re-running on each append. */
+  transcripts: defineTable({ workspaceId: v.id("workspaces"), issueId: v.id("issues") }).index("by_issue", ["issueId"]),
+
+  /** See `Row` in domain/transcript.ts. The row with the highest `seq` is never deleted, so it is the counter too. */
+  transcriptRows: defineTable({
+    transcriptId: v.id("transcripts"),
+    key: v.string(),
+    seq: v.number(),
+    position: v.number(),
+    content: v.union(v.object({ entry: vEntry, at: v.number() }), v.object({ more: v.string() })),
+  })
+    .index("by_seq", ["transcriptId", "seq"])
+    .index("by_position", ["transcriptId", "position"])
+    .index("by_key", ["transcriptId", "key"]),
+
+  // Hosts and runs.
+
+  /** Changes only when something that people see changes: heartbeats go to `presence`. */
+  hosts: defineTable({
+    workspaceId: v.id("workspaces"),
+    ownerId: v.id("users"),
+    name: v.string(),
+    shared: v.boolean(),
+    online: v.boolean(),
+    profile: v.optional(vHostProfile),
+    limits: v.array(v.object({ agent: v.string(), until: v.number() })),
+  }).index("by_workspace", ["workspaceId"]),
+
+  /** A row exists while its host is online. No query reads it. */
+  presence: defineTable({ hostId: v.id("hosts"), expiresAt: v.number() }).index("by_host", ["hostId"]),
+
+  /**
+   * `fence` rises with each claim, and every write from a host names it. A `lapsed` lease has run out, but its host
+   * may take it up again until another claims the run.
+   */
+  runs: defineTable({
+    workspaceId: v.id("workspaces"),
+    projectId: v.id("projects"),
+    issueId: v.id("issues"),
+    transcriptId: v.id("transcripts"),
+    kind: v.literal("implement"),
+    agent: v.string(),
+    model: v.optional(v.string()),
+    effort: v.optional(v.string()),
+    state: vRunState,
+    reason: v.optional(v.string()),
+    heldUntil: v.optional(v.number()),
+    stranded: v.optional(v.boolean()),
+    repairs: v.number(),
+    backoffs: v.number(),
+    hostId: v.optional(v.id("hosts")),
+    fence: v.number(),
+    lease: v.optional(literals("live", "lapsed")),
+    usage: vUsage,
+    endedAt: v.optional(v.number()),
+  })
+    .index("by_issue", ["issueId"])
+    .index("by_issue_lease", ["issueId", "lease"])
+    .index("by_host_lease", ["hostId", "lease"])
+    .index("by_project_lease", ["projectId", "lease"]),
+
+  /** The part of a lease that every report and heartbeat writes. No query reads it. */
+  leases: defineTable({ runId: v.id("runs"), expiresAt: v.number(), acknowledged: v.number() }).index("by_run", [
+    "runId",
+  ]),
+
+  /** The runs that a host could claim now. `reconcile` writes it and hosts subscribe to it. */
+  queue: defineTable({
+    runId: v.id("runs"),
+    issueId: v.id("issues"),
+    projectId: v.id("projects"),
+    agent: v.string(),
+    ownerId: v.id("users"),
+    pinnedHostId: v.optional(v.id("hosts")),
+    preferredHostId: v.optional(v.id("hosts")),
+    firstRun: v.boolean(),
+    rank: v.number(),
+  })
+    .index("by_issue", ["issueId"])
+    .index("by_lane", ["projectId", "pinnedHostId", "agent", "firstRun", "rank"])
+    .index("by_owner_lane", ["ownerId", "projectId", "pinnedHostId", "agent", "firstRun", "rank"]),
+
+  /** Whatever must happen at a set time. Scheduled functions do not travel in an export, so the sweep re-arms these. */
+  deadlines: defineTable({
+    at: v.number(),
+    subject: v.union(
+      v.object({ kind: v.literal("lease"), id: v.id("leases") }),
+      v.object({ kind: v.literal("presence"), id: v.id("presence") }),
+      v.object({ kind: v.literal("limit"), id: v.id("hosts") }),
+      v.object({ kind: literals("blocked", "held"), id: v.id("runs"), fence: v.number() }),
+      v.object({ kind: v.literal("opening"), id: v.id("openings") }),
+      v.object({ kind: v.literal("code"), id: v.id("codes") }),
+      v.object({ kind: v.literal("file"), id: v.id("files") }),
+    ),
+  }).index("by_time", ["at"]),
+
+  // GitHub.
+
+  /** A pushed branch whose pull request is still to be opened. */
+  openings: defineTable({
+    workspaceId: v.id("workspaces"),
+    issueId: v.id("issues"),
+    repository: v.string(),
+    branch: v.string(),
+    base: v.string(),
+    title: v.string(),
+    body: v.string(),
+    failures: v.number(),
+    dueAt: v.number(),
+    problem: v.optional(v.object({ text: v.string(), passing: v.boolean() })),
+  })
+    .index("by_issue", ["issueId"])
+    .index("by_workspace", ["workspaceId"]),
+
+  /** Webhooks and reads of the API both write these. */
+  pullRequests: defineTable({
+    workspaceId: v.id("workspaces"),
+    issueId: v.id("issues"),
+    round: v.number(),
+    ...vPullRequest.fields,
+  })
+    .index("by_issue", ["issueId"])
+    .index("by_identity", ["origin", "repositoryId", "number"])
+    .index("by_state", ["state"]),
+});
