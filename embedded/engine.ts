@@ -15,16 +15,13 @@ interface Job {
  * settled before it, and reads run only between batches, so nothing is seen that a crash could take back.
  */
 export class Engine {
-  private readonly store: Store;
   private readonly writes: Job[] = [];
   private readonly reads: Job[] = [];
   private readonly listeners: ((changes: Change[]) => void)[] = [];
   private draining: Promise<void> | undefined;
   private closed = false;
 
-  constructor(store: Store) {
-    this.store = store;
-  }
+  constructor(private readonly store: Store) {}
 
   /** Runs `work` atomically, in order of arrival, and settles once its writes are durable. */
   write<T>(work: () => T | Promise<T>): Promise<T> {

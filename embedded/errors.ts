@@ -5,11 +5,12 @@ export type Log = (level: "info" | "warn" | "error", message: string) => void;
 
 /** A failure of a function, as opposed to one of the runtime. `data` is that of a ConvexError. */
 export class FunctionError extends Error {
-  readonly data: JSONValue | undefined;
-
-  constructor(message: string, data?: JSONValue, stack = message) {
+  constructor(
+    message: string,
+    readonly data?: JSONValue,
+    stack = message,
+  ) {
     super(message);
-    this.data = data;
     this.stack = stack;
   }
 }

@@ -1,6 +1,5 @@
 import { createHash, createHmac, randomUUID, timingSafeEqual } from "node:crypto";
-import { mkdirSync } from "node:fs";
-import { open, rm, writeFile } from "node:fs/promises";
+import { mkdir, open, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { Engine } from "./engine";
 import { LIMITS } from "./limits";
@@ -24,15 +23,14 @@ export class DigestMismatch extends Error {}
  */
 export class Files {
   private readonly dir: string;
-  private readonly store: Store;
-  private readonly engine: Engine;
   private readonly arriving = new Set<string>();
 
-  constructor(dataDir: string, store: Store, engine: Engine) {
+  constructor(
+    dataDir: string,
+    private readonly store: Store,
+    private readonly engine: Engine,
+  ) {
     this.dir = path.join(dataDir, "files");
-    this.store = store;
-    this.engine = engine;
-    mkdirSync(this.dir, { recursive: true, mode: 0o700 });
   }
 
   /** Resolves with the new id in `_storage`, once the contents and the document are both durable. */
@@ -53,6 +51,7 @@ export class Files {
     this.arriving.add(uuid);
     try {
       await engine.write(() => store.sql.run("INSERT INTO files VALUES (?, NULL)", [uuid]));
+      if (await mkdir(this.dir, { recursive: true, mode: 0o700 })) await sync(path.dirname(this.dir));
       await writeFile(file, measured(), { mode: 0o600 });
       const sha256 = hash.digest("base64");
       if (expectedSha256 && expectedSha256 !== sha256) throw new DigestMismatch("The file does not match its sha256.");

@@ -12,14 +12,16 @@ import { runMutation, runQuery } from "./transaction";
 /** One action or HTTP action. It runs beside the engine and enters it for each call that it makes. */
 export class Action extends Execution {
   readonly inTransaction = false;
-  readonly backend: Backend;
   readonly caller: Caller;
   /** Why the bearer token of an HTTP action was refused. The handler hears of it only if it asks who is calling. */
   authError: unknown;
 
-  constructor(backend: Backend, path: string, caller: Caller) {
+  constructor(
+    readonly backend: Backend,
+    path: string,
+    caller: Caller,
+  ) {
     super(path, backend.log);
-    this.backend = backend;
     this.caller = { ...caller, internal: true };
   }
 

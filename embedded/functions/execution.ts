@@ -4,8 +4,6 @@ import { FunctionError, type Log, stackOf, unsupported } from "../errors";
 
 /** One run of a function, as its globals see it. */
 export abstract class Execution {
-  readonly path: string;
-  readonly log: Log;
   /** What to undo when the function ends: its timers and requests. */
   readonly cleanups = new Set<() => void>();
   /** Work that a function leaves behind gets no further answers, as if its isolate were gone. */
@@ -17,10 +15,10 @@ export abstract class Execution {
   abstract syscall(op: string, args: unknown): unknown;
   abstract asyncSyscall(op: string, args: unknown): Promise<unknown>;
 
-  constructor(path: string, log: Log) {
-    this.path = path;
-    this.log = log;
-  }
+  constructor(
+    readonly path: string,
+    readonly log: Log,
+  ) {}
 
   /** Ends the function with `error`, whatever it is waiting for. */
   fail(error: unknown): void {

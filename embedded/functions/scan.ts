@@ -21,8 +21,6 @@ const LARGEST_FETCH = 128;
 
 /** Walks an index range, and records as read only the part that it has walked. */
 export class Scan {
-  private readonly store: Store;
-  private readonly usage: Usage;
   private readonly order: Order;
   /** Limits count down as rows pass them. */
   private readonly operators: SerializedQuery["operators"];
@@ -32,12 +30,14 @@ export class Scan {
   private fetchSize = FIRST_FETCH;
   private exhausted = false;
 
-  constructor(store: Store, usage: Usage, { source, operators }: SerializedQuery) {
+  constructor(
+    private readonly store: Store,
+    private readonly usage: Usage,
+    { source, operators }: SerializedQuery,
+  ) {
     if (source.type === "Search") throw unsupported("text search");
     const [table = "", index = "by_creation_time"] =
       source.type === "IndexRange" ? source.indexName.split(".") : [source.tableName];
-    this.store = store;
-    this.usage = usage;
     this.order = source.order ?? "asc";
     this.operators = operators;
     this.range = rangeOf(store.catalog.table(table).index(index), source.type === "IndexRange" ? source.range : []);

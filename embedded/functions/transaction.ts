@@ -19,25 +19,23 @@ const STUCK_AFTER_TICKS = 3;
 /** One query or mutation. Run it within a job of the engine: a write, if it is a mutation. */
 export class Transaction extends Execution {
   readonly inTransaction = true;
-  readonly backend: Backend;
-  readonly caller: Caller;
   readonly usage: Usage;
   readonly scans = new Map<number, Scan>();
   scanCount = 0;
   /** Where this query's page ended the last time, and where it ends now. */
   readonly journal: { previous: string | null; next: string | null } = { previous: null, next: null };
-  private readonly kind: Kind;
-  private readonly call: Call;
   private readonly depth: number;
   /** The tail of a queue that forms behind a nested call, whose savepoint must hold nothing of its caller's. */
   private queue: Promise<unknown> | undefined;
 
-  constructor(backend: Backend, kind: Kind, call: Call, caller: Caller, parent?: Transaction) {
+  constructor(
+    readonly backend: Backend,
+    private readonly kind: Kind,
+    private readonly call: Call,
+    readonly caller: Caller,
+    parent?: Transaction,
+  ) {
     super(call.path, backend.log);
-    this.backend = backend;
-    this.kind = kind;
-    this.call = call;
-    this.caller = caller;
     this.usage = parent?.usage ?? new Usage();
     this.depth = parent ? parent.depth + 1 : 0;
   }

@@ -13,13 +13,12 @@ export interface Exchange {
 
 /** A refusal that the client is told about, as `{ code, message }`. */
 export class HttpError extends Error {
-  readonly status: number;
-  readonly code: string;
-
-  constructor(status: number, code: string, message: string) {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
     super(message);
-    this.status = status;
-    this.code = code;
   }
 }
 

@@ -1,4 +1,5 @@
 import { stat } from "node:fs/promises";
+import type { IncomingMessage } from "node:http";
 import path from "node:path";
 import { type Exchange, HttpError, sendFile } from "./messages";
 
@@ -23,27 +24,27 @@ const CONTENT_TYPES: Record<string, string> = {
   ".ico": "image/x-icon",
   ".woff2": "font/woff2",
 };
-const PRECOMPRESSED = { br: ".br", gzip: ".gz" };
+const PRECOMPRESSED = [
+  { encoding: "br", suffix: ".br" },
+  { encoding: "gzip", suffix: ".gz" },
+];
 
 /** Serves a single-page app. Any path that is not a file is a route of the app, except under /assets/. */
 export async function serveStatic(site: StaticSite, exchange: Exchange): Promise<void> {
   const { request, url } = exchange;
   const hashed = url.pathname.startsWith("/assets/");
   const requested = resolveInside(site.dir, url.pathname);
-  const found = requested && (await sizeOf(requested)) !== undefined;
-  const file = found ? requested : hashed ? undefined : path.join(site.dir, "index.html");
+  const candidates = requested ? [{ file: requested, suffix: "", encoding: "" }] : [];
+  if (!hashed) candidates.push({ file: path.join(site.dir, "index.html"), suffix: "", encoding: "" });
+  else if (requested)
+    candidates.unshift(...acceptedEncodings(request).map((sibling) => ({ file: requested, ...sibling })));
 
-  const accepted = (request.headers["accept-encoding"] ?? "")
-    .split(",")
-    .filter((item) => !/;\s*q=0(\.0*)?\s*$/.test(item))
-    .map((item) => item.split(";")[0]?.trim());
-  const variants = Object.entries(PRECOMPRESSED).filter(([encoding]) => hashed && accepted.includes(encoding));
-  for (const [encoding, suffix] of file ? [...variants, ["", ""]] : []) {
-    const size = await sizeOf(`${file}${suffix}`);
-    if (!file || size === undefined) continue;
+  for (const { file, suffix, encoding } of candidates) {
+    const stats = await stat(file + suffix).catch(() => undefined);
+    if (!stats?.isFile()) continue;
     return sendFile(exchange, file + suffix, {
       "content-type": CONTENT_TYPES[path.extname(file)] ?? "application/octet-stream",
-      "content-length": size,
+      "content-length": stats.size,
       "cache-control": hashed ? "public, max-age=31536000, immutable" : "no-cache",
       ...(hashed && { vary: "accept-encoding" }),
       ...(encoding && { "content-encoding": encoding }),
@@ -51,6 +52,14 @@ export async function serveStatic(site: StaticSite, exchange: Exchange): Promise
     });
   }
   throw new HttpError(404, "NotFound", "There is no such file.");
+}
+
+function acceptedEncodings({ headers }: IncomingMessage): typeof PRECOMPRESSED {
+  const accepted = (headers["accept-encoding"] ?? "")
+    .split(",")
+    .map((item) => item.split(";").map((part) => part.trim()))
+    .filter(([, weight = "q=1"]) => Number(weight.slice(2)) > 0);
+  return PRECOMPRESSED.filter(({ encoding }) => accepted.some(([name]) => name === encoding));
 }
 
 /** Nothing, for a path that is malformed, names a hidden file or climbs out of `dir`. */
@@ -61,9 +70,4 @@ function resolveInside(dir: string, pathname: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-async function sizeOf(file: string): Promise<number | undefined> {
-  const stats = await stat(file).catch(() => undefined);
-  return stats?.isFile() ? stats.size : undefined;
 }

@@ -16,14 +16,12 @@ const ALL = -1;
 
 /** Starts scheduled functions and crons when they are due. All that it knows is in the store. */
 export class Scheduler {
-  private readonly backend: Backend;
   private readonly running = new Map<string, Promise<void>>();
   private timer: NodeJS.Timeout | undefined;
   private awake = false;
   private stopped = false;
 
-  constructor(backend: Backend) {
-    this.backend = backend;
+  constructor(private readonly backend: Backend) {
     backend.engine.onCommit((changes) => changes.some(({ table }) => table === JOBS) && this.wake());
   }
 

@@ -31,16 +31,15 @@ const FIRST_USER_TABLE = 10_001;
 const IDENTIFIER = /^[a-zA-Z]\w{0,63}$/;
 
 export class Table {
-  readonly name: string;
-  readonly number: number;
   readonly indexes = new Map<string, Index>();
   validator: ValidatorJSON | undefined;
   /** Whether the table is known to be on disk. One outside the schema is recorded by its inserts. */
   recorded = false;
 
-  constructor(name: string, number: number) {
-    this.name = name;
-    this.number = number;
+  constructor(
+    readonly name: string,
+    readonly number: number,
+  ) {
     this.addIndex("by_id", ["_id"]);
     this.addIndex("by_creation_time", ["_creationTime", "_id"]);
   }

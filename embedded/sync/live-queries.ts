@@ -8,6 +8,8 @@ import { ReadIndex } from "./read-index";
 
 export interface Subscription {
   readonly call: Call;
+  /** The call as JSON. */
+  readonly key: string;
   journal: string | null;
   /** Called when the result that it holds may no longer be right. */
   onStale(): void;
@@ -27,13 +29,11 @@ interface Result {
 
 /** The current result of every subscribed query. */
 export class LiveQueries {
-  private readonly backend: Backend;
   private readonly shared = new Map<string, Result>();
   private readonly held = new Map<Subscription, Result>();
   private readonly readers = new ReadIndex<Result>();
 
-  constructor(backend: Backend) {
-    this.backend = backend;
+  constructor(private readonly backend: Backend) {
     backend.engine.onCommit((changes) => {
       for (const change of changes) for (const result of this.readers.touchedBy(change)) this.invalidate(result);
     });
@@ -43,7 +43,7 @@ export class LiveQueries {
   async refresh(subscription: Subscription, identity: Identity | null): Promise<string> {
     this.release(subscription);
     // A result is specific to its caller only if the query asked who that is.
-    const anyoneKey = JSON.stringify([subscription.call, subscription.journal]);
+    const anyoneKey = subscription.key + JSON.stringify(subscription.journal);
     const callerKey = anyoneKey + (identity?.json ?? "null");
     let result = this.shared.get(anyoneKey) ?? this.shared.get(callerKey);
     if (!result || result.sharedUntil < Date.now()) {

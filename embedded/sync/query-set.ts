@@ -1,4 +1,5 @@
 import type { Identity } from "../auth";
+import type { Call } from "../backend";
 import { BOUNDS } from "../limits";
 import type { LiveQueries, Subscription } from "./live-queries";
 import { encodeTs, ProtocolError, type QueryChange } from "./protocol";
@@ -14,17 +15,16 @@ export class QuerySet {
   identity: Identity | null = null;
   identityVersion = 0;
   private version = 0;
+  private callBytes = 0;
   private sentVersion = JSON.stringify({ querySet: 0, identity: 0, ts: encodeTs(0n) });
-  private readonly live: LiveQueries;
-  private readonly onStale: () => void;
   private readonly entries = new Map<number, Entry>();
   private readonly stale = new Set<Entry>();
   private readonly removed = new Set<number>();
 
-  constructor(live: LiveQueries, onStale: () => void) {
-    this.live = live;
-    this.onStale = onStale;
-  }
+  constructor(
+    private readonly live: LiveQueries,
+    private readonly onStale: () => void,
+  ) {}
 
   modify(baseVersion: number, newVersion: number, changes: QueryChange[]): void {
     if (baseVersion !== this.version) {
@@ -35,24 +35,8 @@ export class QuerySet {
       const id = change.queryId;
       if (this.entries.has(id) === (change.type === "Add"))
         throw new ProtocolError(`Cannot ${change.type} query ${id}.`);
-      if (change.type === "Remove") {
-        this.remove(id);
-        continue;
-      }
-      if (this.entries.size >= BOUNDS.subscriptionsPerSocket) {
-        throw new ProtocolError(`A socket can hold at most ${BOUNDS.subscriptionsPerSocket} subscriptions.`);
-      }
-      const entry: Entry = {
-        id,
-        call: { path: change.udfPath, args: change.args[0] },
-        journal: change.journal ?? null,
-        onStale: () => {
-          this.stale.add(entry);
-          this.onStale();
-        },
-      };
-      this.entries.set(id, entry);
-      this.stale.add(entry);
+      if (change.type === "Remove") this.remove(id);
+      else this.add(id, { path: change.udfPath, args: change.args[0] }, change.journal ?? null);
     }
   }
 
@@ -95,10 +79,27 @@ export class QuerySet {
     return `{"type":"Transition",${versions},"modifications":[${modifications.join(",")}]}`;
   }
 
+  private add(id: number, call: Call, journal: string | null): void {
+    const onStale = () => {
+      this.stale.add(entry);
+      this.onStale();
+    };
+    const entry: Entry = { id, call, key: JSON.stringify(call), journal, onStale };
+    this.entries.set(id, entry);
+    this.stale.add(entry);
+    this.callBytes += entry.key.length;
+    if (this.entries.size > BOUNDS.subscriptionsPerSocket || this.callBytes > BOUNDS.messageBytes) {
+      throw new ProtocolError(
+        `A socket can hold ${BOUNDS.subscriptionsPerSocket} subscriptions, with ${BOUNDS.messageBytes} bytes of arguments.`,
+      );
+    }
+  }
+
   private remove(id: number): void {
     const entry = this.entries.get(id);
     if (!entry) return;
     this.entries.delete(id);
+    this.callBytes -= entry.key.length;
     this.stale.delete(entry);
     this.live.release(entry);
     if (entry.sent !== undefined) this.removed.add(id);

@@ -14,15 +14,13 @@ const GOING_AWAY = 1001;
 /** Accepts sockets, and publishes to those that have news. */
 export class SyncServer {
   readonly live: LiveQueries;
-  private readonly backend: Backend;
   private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: BOUNDS.messageBytes });
   private readonly sessions = new Set<Session>();
   private readonly waiting = new Set<Session>();
   private readonly heartbeat: NodeJS.Timeout;
   private closed = false;
 
-  constructor(backend: Backend) {
-    this.backend = backend;
+  constructor(private readonly backend: Backend) {
     this.live = new LiveQueries(backend);
     this.heartbeat = setInterval(() => {
       for (const session of this.sessions) session.heartbeat();

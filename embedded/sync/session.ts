@@ -11,7 +11,6 @@ import { type ClientMessage, decodeTs, encodeTs, type FunctionRequest, ProtocolE
 import { QuerySet } from "./query-set";
 
 const CLOSE = { normal: 1000, policy: 1008, internal: 1011, tryAgain: 1013 } as const;
-const OVERLOADED = { Mutation: "TooManyConcurrentMutations", Action: "TooManyInflightActionsForSingleClient" } as const;
 const PING_AFTER_MS = 15_000;
 const DEAD_AFTER_MS = 120_000;
 /** While this many Transitions wait for a slow reader, later changes merge into the next one. */
@@ -19,12 +18,8 @@ const UNSENT_TRANSITIONS = 2;
 
 /** One socket of the sync protocol. */
 export class Session {
-  private readonly backend: Backend;
-  private readonly socket: WebSocket;
   private readonly queries: QuerySet;
-  /** Asks the server for a call to `publish`. */
-  private readonly enqueue: (session: Session) => void;
-  private readonly inFlight = { Mutation: 0, Action: 0 };
+  private inFlight = 0;
   private id: string = randomUUID();
   private inbox = Promise.resolve();
   private unsent = 0;
@@ -33,10 +28,13 @@ export class Session {
   private heardAt = performance.now();
   private spokeAt = performance.now();
 
-  constructor(backend: Backend, socket: WebSocket, live: LiveQueries, enqueue: (session: Session) => void) {
-    this.backend = backend;
-    this.socket = socket;
-    this.enqueue = enqueue;
+  constructor(
+    private readonly backend: Backend,
+    private readonly socket: WebSocket,
+    live: LiveQueries,
+    /** Asks the server for a call to `publish`. */
+    private readonly enqueue: (session: Session) => void,
+  ) {
     this.queries = new QuerySet(live, () => enqueue(this));
     socket.on("message", (frame) => {
       this.heardAt = performance.now();
@@ -100,48 +98,54 @@ export class Session {
         }
         return;
       case "Authenticate":
-        return this.authenticate(message);
+        return this.withoutReading(this.authenticate(message));
       case "ModifyQuerySet":
         this.queries.modify(message.baseVersion, message.newVersion, message.modifications);
         return this.enqueue(this);
       case "Mutation":
       case "Action":
-        // Not awaited: the engine keeps mutations in order, and those sent together can share an fsync.
-        this.respond(message).catch((error) => this.fail(error));
-        return;
+        return this.accept(message);
       case "Event":
         return;
     }
   }
 
   private async authenticate({ tokenType, value, baseVersion }: ClientMessage & { type: "Authenticate" }) {
-    const { queries, socket } = this;
+    const { queries } = this;
     if (baseVersion !== queries.identityVersion) {
       throw new ProtocolError(`The identity is at version ${queries.identityVersion}, not ${baseVersion}.`);
     }
-    socket.pause();
     try {
       if (tokenType !== "User" && tokenType !== "None") throw unsupported("admin keys");
       queries.setIdentity(tokenType === "User" ? await this.backend.deployment.auth.verify(value ?? "") : null);
       this.enqueue(this);
     } catch (error) {
       this.refuseToken(messageOf(error), true);
-    } finally {
-      socket.resume();
     }
+  }
+
+  /** Requests are not awaited, since the engine keeps mutations in order and those sent together can share an fsync. */
+  private async accept(request: FunctionRequest): Promise<void> {
+    if (!this.mayProceed()) return;
+    this.inFlight++;
+    const answered = this.respond(request).catch((error) => this.fail(error));
+    if (this.inFlight >= LIMITS.requestsPerSocket) await this.withoutReading(answered);
+  }
+
+  /** Keeps the inbox from growing while it waits. */
+  private async withoutReading(work: Promise<void>): Promise<void> {
+    this.socket.pause();
+    await work.finally(() => this.socket.resume());
   }
 
   private async respond(request: FunctionRequest): Promise<void> {
     const { type, requestId, udfPath } = request;
-    if (!this.mayProceed()) return;
-    if (this.inFlight[type] >= LIMITS.requestsPerSocket) return this.close(CLOSE.tryAgain, OVERLOADED[type]);
-    this.inFlight[type]++;
     const outcome = await this.execute(request).catch((error) => {
       if (!(error instanceof FunctionError)) throw error;
       const { errorMessage, errorData } = report(this.backend.log, udfPath, error);
       return JSON.stringify({ success: false, result: errorMessage, errorData }).slice(1, -1);
     });
-    this.inFlight[type]--;
+    this.inFlight--;
     this.send(`{"type":"${type}Response","requestId":${requestId},${outcome},"logLines":[]}`);
     this.enqueue(this);
   }

@@ -50,7 +50,8 @@ export function measure(what: string, root: JSONValue, limit: { bytes: number; d
       if (LONE_SURROGATE.test(value)) refuse("contains a string that is not valid Unicode (half a surrogate pair)");
       return 2 + Buffer.byteLength(value);
     }
-    if (typeof value === "number") return 9;
+    // JSON.parse reads 1e999 as Infinity, which would pass as a number and then be written as null.
+    if (typeof value === "number") return Number.isFinite(value) ? 9 : refuse("contains a number that is out of range");
     if (value === null || typeof value === "boolean") return 1;
     const kind = kindOf(value);
     if (kind === "bytes") return 2 + wrappedBytes(value).length;
