@@ -13,8 +13,11 @@ import { Usage } from "./usage";
 
 type Kind = "query" | "mutation";
 
-/** A function that is still unsettled after this many seconds of its own awaits something that will never happen. */
-const STUCK_AFTER_TICKS = 3;
+/**
+ * A function that stays unsettled while the event loop runs for this long awaits something that will never happen.
+ * Ticks are counted, and not time, so that one long stall of the process fails nobody.
+ */
+const STUCK = { ticks: 10, tickMs: LIMITS.transactionMs / 10 };
 
 /** One query or mutation. Run it within a job of the engine: a write, if it is a mutation. */
 export class Transaction extends Execution {
@@ -44,7 +47,7 @@ export class Transaction extends Execution {
   async run(): Promise<string> {
     const { deployment, store } = this.backend;
     let ticks = 0;
-    const watchdog = setInterval(() => ++ticks >= STUCK_AFTER_TICKS && this.fail(timedOut()), 1000);
+    const watchdog = setInterval(() => ++ticks >= STUCK.ticks && this.fail(timedOut()), STUCK.tickMs);
     try {
       const json = await this.enter(() => deployment.invoke(this.kind, this.call, this.caller, store.catalog));
       if (this.usage.outOfTime) throw timedOut();

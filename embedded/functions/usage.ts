@@ -48,13 +48,9 @@ export class Usage {
     }
   }
 
-  get elapsedMs(): number {
-    return performance.now() - this.startedAt - this.systemMs;
-  }
-
   /** The processor's clock has to agree, so that a busy or suspended machine fails nobody. */
   get outOfTime(): boolean {
-    if (this.elapsedMs <= LIMITS.transactionMs) return false;
+    if (performance.now() - this.startedAt - this.systemMs <= LIMITS.transactionMs) return false;
     const { user, system } = process.cpuUsage(this.cpuAtStart);
     return (user + system) / 1000 - this.systemMs > LIMITS.transactionMs;
   }

@@ -6,10 +6,16 @@ const DAY_BYTES = 2;
 const CHECKSUM_BYTES = 2;
 const MAX_LENGTH = 37;
 
+/** Asking the system for each id's bytes would be a tenth of the cost of an insert. */
+const pool = new Uint8Array(RANDOM_BYTES * 256);
+let drawn = 0;
+
 /** Convex's own encoding, so that ids stay valid when the data moves there. */
 export function newId(tableNumber: number): string {
   const day = Math.floor(Date.now() / 86_400_000);
-  const random = randomFillSync(new Uint8Array(RANDOM_BYTES));
+  if (drawn === 0) randomFillSync(pool);
+  const random = pool.subarray(drawn, drawn + RANDOM_BYTES);
+  drawn = (drawn + RANDOM_BYTES) % pool.length;
   return encode([...varint(tableNumber), ...random, day >> 8, day & 0xff]);
 }
 

@@ -1,0 +1,110 @@
+import { existsSync, statSync } from "node:fs";
+import path from "node:path";
+import Database from "libsql";
+import { describe, expect, test } from "vitest";
+import { bundle, connect, eventually, folder, start, watch } from "./harness";
+
+describe("starting", () => {
+  test("the data folder is created for its owner alone", async () => {
+    const { dataDir } = await start({ dataDir: path.join(folder(), "new/data") });
+    expect(statSync(dataDir).mode & 0o777).toBe(0o700);
+  });
+
+  test("a busy port is refused before anything is opened", async () => {
+    const dataDir = path.join(folder(), "data");
+    await expect(start({ dataDir, port: (await start()).port })).rejects.toMatchObject({ code: "EADDRINUSE" });
+    expect(existsSync(dataDir)).toBe(false);
+  });
+
+  test("a second opener of the data is refused, and gives its port back", async () => {
+    const [first, other] = [await start(), await start()];
+    await other.close();
+    await expect(start({ dataDir: first.dataDir, port: other.port })).rejects.toThrow("in use by another process");
+    expect(await first.insert("items", {})).toHaveLength(1);
+    expect((await start({ port: other.port })).port).toBe(other.port);
+  });
+
+  test("data in a newer format is refused", async () => {
+    const backend = await start();
+    await backend.close();
+    const database = new Database(path.join(backend.dataDir, "database.sqlite"));
+    database.exec("PRAGMA user_version = 99");
+    database.close();
+    await expect(backend.restart()).rejects.toThrow(/written by a newer release \(format 99.*Upgrade/);
+  });
+
+  test("a file that is not a database is refused with its name", async () => {
+    const dataDir = folder({ "database.sqlite": "not a database".repeat(100) });
+    await expect(start({ dataDir })).rejects.toThrow(/Could not open .*database\.sqlite/);
+  });
+});
+
+describe("bundling", () => {
+  test("modules are found as Convex finds them", async () => {
+    const broken = "throw new Error('must not be loaded');";
+    const functions = await bundle({
+      "a/b.js": "export default query(() => 'found');",
+      "_generated/api.js": broken,
+      "a/b.test.ts": broken,
+      ".hidden.ts": broken,
+    });
+    const { run } = await start({ functions });
+    expect([await run("a/b"), await run("a/b.js:default")]).toEqual(["found", "found"]);
+  });
+
+  const table = (suffix) => `export default defineSchema({ t: defineTable({ a: v.string() })${suffix} });`;
+
+  test.each([
+    ["a.ts", '"use node";', 'does not implement "use node" (a.ts)'],
+    ["a.ts", 'import "node:fs";', 'Could not resolve "node:fs"'],
+    ["a.ts", "setTimeout(() => {});", "Cannot use setTimeout while a module is loading"],
+    ["convex.config.ts", "", "does not implement components"],
+    ["auth.config.ts", 'export default { providers: [{ domain: "a.test", applicationID: "a" }] };', "implement OIDC"],
+    ["schema.ts", table('.searchIndex("s", { searchField: "a" })'), "does not implement text search"],
+    ["schema.ts", table('.index("i", ["a", "_creationTime"])'), "system fields are added"],
+    ["schema.ts", table('.index("i", ["a"]).index("j", ["a"])'), "another index has the same fields"],
+  ])("%s with `%s` is refused", async (name, source, problem) => {
+    await expect(bundle({ [name]: source }).then((functions) => start({ functions }))).rejects.toThrow(problem);
+  });
+});
+
+describe("reloading", () => {
+  const version = (definition, ordering = "") =>
+    bundle({
+      "schema.ts": `export default defineSchema({ rows: ${definition} });`,
+      "rows.ts": `
+        export const add = mutation(async ({ db }, { rows }) => { for (const row of rows) await db.insert("rows", row); });
+        export const top = query(async ({ db }) => (await db.query("rows")${ordering}.take(2)).map((row) => row.a));`,
+    });
+  const TABLE = "defineTable({ a: v.number(), b: v.number() })";
+  const BY_INDEX = '.withIndex("i")';
+
+  test("indexes are built, changed and dropped, and subscriptions follow the new code", async () => {
+    const { url, run, reload } = await start({ functions: await version(TABLE) });
+    await run("rows:add", { rows: Array.from({ length: 500 }, (_, i) => ({ a: 500 - i, b: (i + 250) % 500 })) });
+    const top = watch(connect(url), "rows:top");
+    await eventually(top.latest).toEqual([500, 499]);
+
+    const byA = await version(`${TABLE}.index("i", ["a"])`, BY_INDEX);
+    await reload(byA);
+    await eventually(top.latest).toEqual([1, 2]);
+    await reload(await version(`${TABLE}.index("i", ["b"])`, BY_INDEX));
+    await eventually(top.latest).toEqual([250, 249]);
+    await run("rows:add", { rows: [{ a: 0, b: 999 }] });
+    await reload(byA);
+    await eventually(top.latest).toEqual([0, 1]);
+  });
+
+  test("a schema that the data does not fit, or code that does not load, leaves the old version serving", async () => {
+    const backend = await start({ functions: await version(TABLE) });
+    await backend.run("rows:add", { rows: [{ a: 1, b: 1 }] });
+    const stricter = await version('defineTable({ a: v.string(), b: v.number() }).index("i", ["a"])');
+    await expect(backend.reload(stricter)).rejects.toThrow(/document \w{32} in "rows".*value\.a has type number/);
+    await expect(backend.reload(await bundle({ "a.ts": "throw new Error('broken');" }))).rejects.toThrow("broken");
+    await backend.run("rows:add", { rows: [{ a: 2, b: 2 }] });
+    expect(await backend.run("rows:top")).toEqual([1, 2]);
+
+    await expect(backend.restart({ functions: stricter })).rejects.toThrow("The schema cannot change");
+    expect(await (await backend.restart()).run("rows:top")).toEqual([1, 2]);
+  });
+});
