@@ -6,6 +6,8 @@ import path from "node:path";
 import { ConvexHttpClient } from "convex/browser";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
+import { Engine } from "../../embedded/engine";
+import { Store } from "../../embedded/store/store";
 import { APP, connect, ENV, eventually, folder, rawSocket, sourceFolder, start } from "./harness";
 
 const KILLS = Number(process.env.EMBEDDED_KILLS ?? 5);
@@ -107,6 +109,27 @@ test("a write that does not fit on the disk fails whole, and the backend carries
   await stop("SIGKILL");
   const { run } = await start({ dataDir });
   expect([await run("db:count"), await run("db:count", { index: "by_a_b" })]).toEqual([3, 3]);
+});
+
+test("a full database fails its whole batch, even if the write that hit it catches the error and goes on", async () => {
+  const store = new Store(folder());
+  onTestFinished(() => store.sql.close());
+  const engine = new Engine(store);
+  const insert = (text) => store.insert(store.catalog.table("rows"), { text });
+  store.sql.exec("PRAGMA max_page_count = 50");
+
+  const outcomes = await Promise.allSettled([
+    engine.write(() => insert("before")),
+    engine.write(async () => {
+      await (async () => insert("x".repeat(500_000)))().catch(() => {});
+      insert("regardless");
+    }),
+  ]);
+  expect(outcomes[1]).toMatchObject({ reason: { code: "SQLITE_FULL" } });
+  await engine.write(() => insert("later"));
+  // The first write shares the batch unless the machine stalled. Either way it is stored only if it was acknowledged.
+  const texts = store.sql.all("SELECT json FROM documents").map(({ json }) => JSON.parse(json).text);
+  expect(texts).toEqual(outcomes[0].status === "fulfilled" ? ["before", "later"] : ["later"]);
 });
 
 test("a promise that a function drops is logged, while one that the process drops still ends it", async () => {

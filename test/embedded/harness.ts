@@ -9,7 +9,7 @@ import WebSocket from "ws";
 import { startEmbedded } from "../../embedded";
 import { bundleFunctions } from "../../embedded/bundle";
 
-export const ROOT = path.join(import.meta.dirname, "../..");
+const ROOT = path.join(import.meta.dirname, "../..");
 export const APP = await bundleFunctions(path.join(import.meta.dirname, "fixtures/app"));
 
 const keys = await generateKeyPair("ES256");
