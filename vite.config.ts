@@ -1,0 +1,30 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import tailwindcss from "@tailwindcss/vite";
+import react from "@vitejs/plugin-react";
+import { defineConfig, type Plugin } from "vite";
+
+/** The server sends these siblings as they are, so it compresses nothing per request. */
+const precompress: Plugin = {
+  name: "precompress",
+  writeBundle({ dir = "" }, bundle) {
+    for (const file of Object.values(bundle)) {
+      if (!/\.(js|css)$/.test(file.fileName)) continue;
+      writeFileSync(join(dir, `${file.fileName}.gz`), gzipSync(file.type === "chunk" ? file.code : file.source));
+    }
+  },
+};
+
+export default defineConfig({
+  root: join(import.meta.dirname, "web"),
+  plugins: [react(), tailwindcss(), precompress],
+  build: {
+    outDir: "../dist/web",
+    emptyOutDir: true,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 700,
+    // The content security policy allows no font from a data: URL.
+    assetsInlineLimit: 0,
+  },
+});

@@ -1,0 +1,70 @@
+import { useConvexAuth, useQuery } from "convex/react";
+import { lazy, type ReactNode, Suspense } from "react";
+import { Link, Redirect, Route, Switch, useLocation } from "wouter";
+import { api } from "../convex/_generated/api";
+import { BoardPage } from "./board/board-page";
+import { SignedOut } from "./sign-in/signed-out";
+import { buttonClass } from "./ui/button";
+import { EmptyState, Loading } from "./ui/states";
+import { ConnectionBanner } from "./workspace/connection-banner";
+import { PageBoundary } from "./workspace/page-boundary";
+import { boardPath } from "./workspace/paths";
+import { Shell } from "./workspace/shell";
+import { WorkspaceProvider } from "./workspace/workspace";
+
+const SignInPage = lazy(async () => ({ default: (await import("./sign-in/sign-in-page")).SignInPage }));
+const IssuePage = lazy(async () => ({ default: (await import("./issue/issue-page")).IssuePage }));
+const SettingsPage = lazy(async () => ({ default: (await import("./settings/settings-page")).SettingsPage }));
+
+export function App(): ReactNode {
+  const { isLoading, isAuthenticated } = useConvexAuth();
+  const [path] = useLocation();
+  const home = isAuthenticated ? <SignedIn /> : <SignedOut />;
+  return (
+    <>
+      <ConnectionBanner />
+      <PageBoundary>
+        <Suspense fallback={<Loading />}>
+          {path === "/sign-in" ? <SignInPage /> : isLoading ? <Loading /> : home}
+        </Suspense>
+      </PageBoundary>
+    </>
+  );
+}
+
+function SignedIn(): ReactNode {
+  const mine = useQuery(api.workspaces.mine);
+  const [path] = useLocation();
+  if (!mine) return <Loading />;
+  const [first] = mine.workspaces;
+  if (!first) return <EmptyState title="You are in no workspace">Ask an admin for an invitation link.</EmptyState>;
+  if (path === "/") return <Redirect to={boardPath(first.slug)} replace />;
+
+  const workspace = mine.workspaces.find(({ slug }) => slug === /^\/w\/([^/]+)/.exec(path)?.[1]);
+  if (!workspace) return <NotFound />;
+  return (
+    <WorkspaceProvider key={workspace._id} workspace={workspace} user={mine.user}>
+      <Shell workspaces={mine.workspaces}>
+        <Switch>
+          <Route path="/w/:slug" component={BoardPage} />
+          <Route path="/w/:slug/issues/:key">{({ key }) => <IssuePage key={key} issueKey={key} />}</Route>
+          <Route path="/w/:slug/settings/*?" component={SettingsPage} />
+          <Route component={NotFound} />
+        </Switch>
+      </Shell>
+    </WorkspaceProvider>
+  );
+}
+
+function NotFound(): ReactNode {
+  const action = (
+    <Link href="/" className={buttonClass()}>
+      Go to the board
+    </Link>
+  );
+  return (
+    <EmptyState title="There is no such page" action={action}>
+      Check the address. If it is in another workspace, ask one of its admins for an invitation.
+    </EmptyState>
+  );
+}

@@ -1,0 +1,55 @@
+import { FileText, Image, Paperclip } from "lucide-react";
+import { type ReactNode, useRef } from "react";
+import { formatBytes, isImage } from "../../convex/domain/files";
+import { IconButton } from "../ui/button";
+import { Refusal, Spinner } from "../ui/states";
+import { RemoveButton } from "../ui/token-input";
+import { count } from "../ui/words";
+import type { Uploads } from "./use-uploads";
+
+export function AttachButton({ uploads }: { uploads: Uploads }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <IconButton label="Attach files" onClick={() => input.current?.click()}>
+        <Paperclip />
+      </IconButton>
+      <input
+        ref={input}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          uploads.add([...(target.files ?? [])]);
+          target.value = "";
+        }}
+      />
+    </>
+  );
+}
+
+export function UploadList({ uploads }: { uploads: Uploads }): ReactNode {
+  const { attachments, pending, error, remove } = uploads;
+  return (
+    <>
+      {attachments.length + pending > 0 && (
+        <ul aria-label="Attachments" className="flex flex-wrap gap-1.5">
+          {attachments.map((file) => (
+            <li key={file.id} className="chip h-7 gap-1.5 rounded-md px-2">
+              {isImage(file.type) ? <Image /> : <FileText />}
+              <span className="truncate text-ink">{file.name}</span>
+              <span className="shrink-0">{formatBytes(file.size)}</span>
+              <RemoveButton name={file.name} onClick={() => remove(file)} />
+            </li>
+          ))}
+          {pending > 0 && (
+            <li className="chip h-7 gap-1.5 rounded-md px-2">
+              <Spinner /> Uploading {count(pending, "file")}…
+            </li>
+          )}
+        </ul>
+      )}
+      <Refusal error={error} />
+    </>
+  );
+}

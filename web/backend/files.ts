@@ -1,0 +1,33 @@
+import type { Id } from "../../convex/_generated/dataModel";
+import { FILES_PATH, requireFileSize } from "../../convex/domain/files";
+import type { Attachment } from "../../convex/domain/transcript";
+import { SITE_URL } from "./client";
+import { currentToken } from "./session";
+
+async function request(path: string, query: Record<string, string>, init: RequestInit = {}): Promise<Response> {
+  const headers = { Authorization: `Bearer ${await currentToken()}` };
+  const url = `${SITE_URL}${FILES_PATH}${path}?${new URLSearchParams(query)}`;
+  const response = await fetch(url, { ...init, headers }).catch(() => {
+    throw new Error("Could not reach Slipway. Check your connection, then try again.");
+  });
+  if (response.ok) return response;
+  const refusal: { message?: string } = await response.json().catch(() => ({}));
+  throw new Error(refusal.message ?? `Slipway answered with status ${response.status}. Try again.`);
+}
+
+export async function uploadFile(workspaceId: Id<"workspaces">, file: File): Promise<Attachment> {
+  requireFileSize(file.name, file.size);
+  return (await request("", { workspaceId, name: file.name }, { method: "POST", body: file })).json();
+}
+
+/** A blob's URL has this app's origin, so the blob never has a type that a browser would run. */
+export async function fetchFile(workspaceId: Id<"workspaces">, id: Id<"files">): Promise<Blob> {
+  const blob = await (await request(`/${id}`, { workspaceId })).blob();
+  return new Blob([blob], { type: "application/octet-stream" });
+}
+
+export async function downloadFile(workspaceId: Id<"workspaces">, id: Id<"files">, name: string): Promise<void> {
+  const href = URL.createObjectURL(await fetchFile(workspaceId, id));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

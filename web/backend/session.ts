@@ -1,0 +1,62 @@
+import { ConvexHttpClient } from "convex/browser";
+import { useMemo, useSyncExternalStore } from "react";
+import { api } from "../../convex/_generated/api";
+import { TIMES } from "../../convex/domain/limits";
+import { BACKEND_URL } from "./client";
+
+const SECRET_KEY = "slipway:secret";
+const LONGEST_RETRY_MS = 5000;
+
+// The socket is paused while a token is fetched, so this goes over HTTP.
+const http = new ConvexHttpClient(BACKEND_URL);
+
+let latest: { secret: string; token: string; staleAt: number } | undefined;
+
+const readSecret = (): string | null => localStorage.getItem(SECRET_KEY);
+
+function watchSecret(onChange: () => void): () => void {
+  addEventListener("storage", onChange);
+  return () => removeEventListener("storage", onChange);
+}
+
+/** Null signs this browser out. The browser tells other tabs, but not the one that wrote. */
+export function storeSecret(secret: string | null): void {
+  if (secret) localStorage.setItem(SECRET_KEY, secret);
+  else localStorage.removeItem(SECRET_KEY);
+  dispatchEvent(new StorageEvent("storage", { key: SECRET_KEY }));
+}
+
+/** Only the backend's own "no" signs a browser out. Any failure to ask is tried again. */
+export async function freshToken(): Promise<string | null> {
+  for (let wait = 250; ; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
+    const secret = readSecret();
+    if (!secret) return null;
+    try {
+      const token = await http.action(api.auth.token, { secret });
+      if (token) latest = { secret, token, staleAt: Date.now() + TIMES.token / 2 };
+      else if (readSecret() === secret) storeSecret(null);
+      return token;
+    } catch {
+      await new Promise((resolve) => setTimeout(resolve, wait));
+    }
+  }
+}
+
+export async function currentToken(): Promise<string | null> {
+  return latest?.secret === readSecret() && latest.staleAt > Date.now() ? latest.token : freshToken();
+}
+
+interface DeviceAuth {
+  isLoading: boolean;
+  isAuthenticated: boolean;
+  fetchAccessToken(): Promise<string | null>;
+}
+
+/** Convex authenticates again when `fetchAccessToken` changes, so each secret has its own. */
+export function useDeviceAuth(): DeviceAuth {
+  const secret = useSyncExternalStore(watchSecret, readSecret);
+  return useMemo(
+    () => ({ isLoading: false, isAuthenticated: secret !== null, fetchAccessToken: () => freshToken() }),
+    [secret],
+  );
+}

@@ -1,0 +1,83 @@
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { repositoryName } from "../../convex/domain/repository";
+import { type Column, statusLabel } from "../../convex/domain/status";
+import type { Issue } from "../backend/types";
+import { classes } from "../ui/classes";
+import { ExternalLink } from "../ui/external-link";
+import { PullRequestIcon } from "../ui/icons";
+import { InlineText } from "../ui/inline-text";
+import { Refusal } from "../ui/states";
+import { StatusIcon } from "../ui/status-icon";
+import { boardPath } from "../workspace/paths";
+import { useWorkspace } from "../workspace/workspace";
+import { Controls } from "./controls";
+import { Reason } from "./reason";
+import { useIssueEdit } from "./use-issue-edit";
+
+const TINTS: Record<Column, string> = {
+  draft: "bg-wash",
+  todo: "bg-wash",
+  "in-progress": "bg-accent/10",
+  "needs-you": "bg-warn/15",
+  review: "bg-review/10",
+  done: "bg-wash",
+};
+
+export function IssueHeader({ issue }: { issue: Issue }): ReactNode {
+  const { slug, isMember } = useWorkspace();
+  const attempt = useIssueEdit(issue);
+  const titleClass = "text-lg font-semibold tracking-tight sm:text-xl";
+  const pull = issue.pullRequests.findLast(({ state }) => state === "open") ?? issue.pullRequests.at(-1);
+  return (
+    <div className="flex shrink-0 flex-col gap-1 px-4 pt-3 pb-2 sm:px-6">
+      <div className="flex min-h-7.5 items-center gap-2">
+        <div className="flex min-w-0 flex-1 items-center gap-1 text-muted">
+          <Link
+            href={`${boardPath(slug)}?project=${issue.project.key}`}
+            className="truncate hover:text-ink max-sm:hidden"
+          >
+            {repositoryName(issue.project.repository)}
+          </Link>
+          <ChevronRight className="size-3 max-sm:hidden" />
+          <span className="whitespace-nowrap">{issue.key}</span>
+        </div>
+        {isMember && <Controls issue={issue} attempt={attempt} />}
+      </div>
+      <h1 dir="auto" className={isMember ? "sr-only" : classes(titleClass, "py-1 wrap-anywhere")}>
+        {issue.title}
+      </h1>
+      {isMember && (
+        <div className="-mx-2">
+          <InlineText
+            label="Title"
+            className={classes(titleClass, "max-h-24")}
+            value={issue.title}
+            onSave={(title) => attempt.edit({ title })}
+          />
+        </div>
+      )}
+      <div role="status" aria-label="Status" className="flex flex-wrap items-start gap-x-2.5 gap-y-1">
+        <span
+          className={classes(
+            "flex h-6 items-center gap-1.5 rounded-full pr-2.5 pl-1.5 font-medium",
+            TINTS[issue.column],
+          )}
+        >
+          <StatusIcon status={issue.status} />
+          {statusLabel(issue.status)}
+        </span>
+        {pull && (
+          <ExternalLink href={pull.url} className="chip h-6 px-2 text-sm hover:bg-wash">
+            <PullRequestIcon state={pull.state} /> Pull request #{pull.number}
+          </ExternalLink>
+        )}
+        <p className="max-h-28 min-w-48 flex-1 overflow-y-auto py-0.5 wrap-anywhere whitespace-pre-wrap text-muted empty:hidden">
+          {issue.status === "draft" ? "No agent sees a draft until it is started." : <Reason issue={issue} />}
+        </p>
+      </div>
+      <Refusal className="mt-1" error={attempt.error} />
+    </div>
+  );
+}

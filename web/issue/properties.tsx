@@ -1,0 +1,147 @@
+import { CircleUserRound, Server } from "lucide-react";
+import type { ReactNode } from "react";
+import { api } from "../../convex/_generated/api";
+import { statusLabel } from "../../convex/domain/status";
+import { convex } from "../backend/client";
+import type { Issue } from "../backend/types";
+import { AgentPickers } from "../pickers/agent-pickers";
+import { PriorityPicker } from "../pickers/priority-picker";
+import { StatusMenu } from "../pickers/status-menu";
+import { Avatar, Label } from "../ui/avatar";
+import { InlineText } from "../ui/inline-text";
+import { Picker } from "../ui/picker";
+import { Refusal } from "../ui/states";
+import { StatusIcon } from "../ui/status-icon";
+import { RemoveButton, TokenInput } from "../ui/token-input";
+import { useWorkspace } from "../workspace/workspace";
+import { Group, Property } from "./sidebar-parts";
+import { useIssueEdit } from "./use-issue-edit";
+
+const VALUE = "flex min-h-7 w-full items-center gap-2 rounded-md px-2";
+
+export function Properties({ issue }: { issue: Issue }): ReactNode {
+  const { isMember, members = [] } = useWorkspace();
+  const { target, run, edit, error } = useIssueEdit(issue);
+  const { labels } = issue;
+  const people = [
+    { value: null, label: "Nobody", icon: <CircleUserRound className="text-muted" /> },
+    ...members.map(({ userId, name }) => ({ value: userId, label: name, icon: <Avatar name={name} /> })),
+  ];
+  const status = (
+    <>
+      <StatusIcon status={issue.status} /> {statusLabel(issue.status)}
+    </>
+  );
+  return (
+    <Group title="Properties">
+      <Property label="Status">
+        {isMember ? (
+          <StatusMenu
+            label="Status"
+            status={issue.status}
+            className={`${VALUE} hover:bg-wash aria-expanded:bg-wash`}
+            onMove={(to) => run(() => convex.mutation(api.issues.move, { ...target, to }))}
+          >
+            {status}
+          </StatusMenu>
+        ) : (
+          <span className={VALUE}>{status}</span>
+        )}
+      </Property>
+      <Property label="Priority">
+        <PriorityPicker
+          look="quiet"
+          value={issue.priority}
+          onChange={isMember ? (priority) => edit({ priority }) : undefined}
+        />
+      </Property>
+      <Property label="Assignee">
+        <Picker
+          label="Assignee"
+          look="quiet"
+          options={people}
+          value={issue.assigneeId ?? null}
+          onChange={isMember ? (assigneeId) => edit({ assigneeId }) : undefined}
+        />
+      </Property>
+      <Property label="Labels">
+        <div className="flex flex-wrap gap-1 px-2 py-1 empty:hidden">
+          {labels.map((label) => (
+            <Label key={label} name={label}>
+              {isMember && (
+                <RemoveButton name={label} onClick={() => edit({ labels: labels.filter((each) => each !== label) })} />
+              )}
+            </Label>
+          ))}
+          {!isMember && labels.length === 0 && <span className="text-muted">None</span>}
+        </div>
+        {isMember && (
+          <TokenInput
+            label="Add a label"
+            placeholder="Add a label"
+            onAdd={(label) => edit({ labels: [...labels, label] })}
+          />
+        )}
+      </Property>
+      <Refusal error={error} />
+    </Group>
+  );
+}
+
+export function RunSettings({ issue }: { issue: Issue }): ReactNode {
+  const { isMember, hosts = [], projects } = useWorkspace();
+  const { edit, error } = useIssueEdit(issue);
+  const { agent, model = null, effort = null, baseBranch = "", automation } = issue;
+  const defaultBase = projects?.find(({ _id }) => _id === issue.projectId)?.baseBranch ?? "Default branch";
+  const icon = <Server className="text-muted" />;
+  const hostOptions = [
+    { value: null, label: "Any host", icon },
+    ...hosts.map(({ _id, name, online }) => ({ value: _id, label: name, icon, hint: online ? undefined : "Offline" })),
+  ];
+  const createPrOptions = [
+    { value: null, label: `As the project (${issue.project.automation.createPr ? "on" : "off"})` },
+    { value: true, label: "On" },
+    { value: false, label: "Off" },
+  ];
+  return (
+    <Group title="Run settings">
+      <AgentPickers
+        look="quiet"
+        value={{ agent, model, effort }}
+        onChange={isMember ? edit : undefined}
+        frame={(label, picker) => <Property label={label}>{picker}</Property>}
+      />
+      <Property label="Host">
+        <Picker
+          label="Host"
+          look="quiet"
+          options={hostOptions}
+          value={issue.pinnedHostId ?? null}
+          onChange={isMember ? (pinnedHostId) => edit({ pinnedHostId }) : undefined}
+        />
+      </Property>
+      <Property label="Base branch">
+        {isMember ? (
+          <InlineText
+            label="Base branch"
+            placeholder={defaultBase}
+            value={baseBranch}
+            onSave={(text) => edit({ baseBranch: text })}
+          />
+        ) : (
+          <span className={`${VALUE} wrap-anywhere`}>{baseBranch || defaultBase}</span>
+        )}
+      </Property>
+      <Property label="Create PR">
+        <Picker
+          label="Create a pull request"
+          look="quiet"
+          options={createPrOptions}
+          value={automation.createPr ?? null}
+          onChange={isMember ? (on) => edit({ automation: { ...automation, createPr: on ?? undefined } }) : undefined}
+        />
+      </Property>
+      <Refusal error={error} />
+    </Group>
+  );
+}

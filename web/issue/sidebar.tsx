@@ -1,0 +1,137 @@
+import { GitBranch } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { api } from "../../convex/_generated/api";
+import { agentLabel, issuePath } from "../../convex/domain/names";
+import type { Usage } from "../../convex/domain/run";
+import { convex } from "../backend/client";
+import type { Issue } from "../backend/types";
+import { classes } from "../ui/classes";
+import { ExternalLink } from "../ui/external-link";
+import { AgentIcon, PullRequestIcon } from "../ui/icons";
+import { Refusal } from "../ui/states";
+import { StatusIcon } from "../ui/status-icon";
+import { Time } from "../ui/time";
+import { RemoveButton, TokenInput } from "../ui/token-input";
+import { capitalize } from "../ui/words";
+import { useWorkspace } from "../workspace/workspace";
+import { Properties, RunSettings } from "./properties";
+import { Group } from "./sidebar-parts";
+import { useIssueEdit } from "./use-issue-edit";
+
+const ROW = "flex h-7 min-w-0 items-center gap-2 rounded-md px-2";
+
+export function Sidebar({ issue, className }: { issue: Issue; className: string }): ReactNode {
+  return (
+    <aside aria-label="Details" className={classes("min-h-0 divide-y overflow-y-auto bg-canvas", className)}>
+      <Properties issue={issue} />
+      <RunSettings issue={issue} />
+      {(issue.branch || issue.pullRequests.length > 0) && <Code issue={issue} />}
+      <Blockers issue={issue} />
+      {issue.blocks.length > 0 && (
+        <Group title="Blocks">
+          {issue.blocks.map((other) => (
+            <IssueLink key={other.key} issue={other} />
+          ))}
+        </Group>
+      )}
+      {issue.runs.length > 0 && <Runs runs={issue.runs} />}
+    </aside>
+  );
+}
+
+function Code({ issue }: { issue: Issue }): ReactNode {
+  return (
+    <Group title="Code">
+      {issue.branch && (
+        <div className={ROW}>
+          <GitBranch className="text-muted" />
+          <span title={issue.branch} className="truncate font-mono text-xs select-all">
+            {issue.branch}
+          </span>
+        </div>
+      )}
+      {issue.pullRequests.map(({ url, number, title, state, draft }) => (
+        <ExternalLink key={url} href={url} className={classes(ROW, "hover:bg-wash")}>
+          <PullRequestIcon state={state} />
+          <span className="text-muted">#{number}</span>
+          <span className="flex-1 truncate">{title}</span>
+          <span className="text-xs text-muted">{draft && state === "open" ? "Draft" : capitalize(state)}</span>
+        </ExternalLink>
+      ))}
+    </Group>
+  );
+}
+
+function IssueLink({ issue }: { issue: Issue["blocks"][number] }): ReactNode {
+  const { slug } = useWorkspace();
+  return (
+    <Link href={issuePath(slug, issue.key)} className={classes(ROW, "grow hover:bg-wash")}>
+      <StatusIcon status={issue.status} />
+      <span className="shrink-0 text-muted">{issue.key}</span>
+      <span className="truncate">{issue.title}</span>
+    </Link>
+  );
+}
+
+function Blockers({ issue }: { issue: Issue }): ReactNode {
+  const { isMember } = useWorkspace();
+  const { target, run, error } = useIssueEdit(issue);
+  const set = (blocker: string, blocked: boolean): Promise<boolean> =>
+    run(() => convex.mutation(api.issues.setBlocker, { ...target, blocker, blocked }));
+  if (!isMember && issue.blockedBy.length === 0) return null;
+  return (
+    <Group title="Blocked by">
+      {issue.blockedBy.map((blocker) => (
+        <div key={blocker.key} className="flex items-center pr-2">
+          <IssueLink issue={blocker} />
+          {isMember && <RemoveButton name={blocker.key} onClick={() => set(blocker.key, false)} />}
+        </div>
+      ))}
+      {isMember && (
+        <TokenInput
+          label="Add a blocker"
+          placeholder={`Add an issue, like ${issue.project.key}-12`}
+          onAdd={(key) => set(key, true)}
+        />
+      )}
+      <Refusal error={error} />
+    </Group>
+  );
+}
+
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+function usageText({ inputTokens = 0, outputTokens = 0, costUsd }: Usage): string {
+  const tokens =
+    inputTokens + outputTokens > 0 && `${COMPACT.format(inputTokens)} tokens in, ${COMPACT.format(outputTokens)} out`;
+  const cost = costUsd && (costUsd < 0.01 ? "under $0.01" : `$${costUsd.toFixed(2)}`);
+  return [tokens, cost].filter(Boolean).join(" · ");
+}
+
+function Runs({ runs }: Pick<Issue, "runs">): ReactNode {
+  return (
+    <Group title="Runs">
+      <ol className="flex flex-col gap-2.5 px-2">
+        {runs.map(({ _id, _creationTime, agent, model, effort, state, host, usage }) => (
+          <li key={_id}>
+            <div className="flex items-center gap-2">
+              <AgentIcon agent={agent} />
+              <span className="truncate">{agentLabel(agent)}</span>
+              <span
+                className={classes("flex-1", state === "failed" || state === "escalated" ? "text-bad" : "text-muted")}
+              >
+                {capitalize(state)}
+              </span>
+              <Time at={_creationTime} />
+            </div>
+            <div className="pl-5.5 text-xs wrap-anywhere text-muted">
+              <p>{[host && `${host.owner}'s host ${host.name}`, model, effort].filter(Boolean).join(" · ")}</p>
+              <p>{usageText(usage)}</p>
+            </div>
+          </li>
+        ))}
+      </ol>
+    </Group>
+  );
+}

@@ -1,0 +1,56 @@
+import { usePaginatedQuery } from "convex/react";
+import type { ReactNode } from "react";
+import { api } from "../../convex/_generated/api";
+import { statusLabel } from "../../convex/domain/status";
+import { Button } from "../ui/button";
+import { ScrollBox } from "../ui/scroll-box";
+import { Loading } from "../ui/states";
+import { StatusIcon } from "../ui/status-icon";
+import { Time } from "../ui/time";
+import { useWorkspace } from "../workspace/workspace";
+
+const PAGE_SIZE = 50;
+
+export function Timeline({ issue }: { issue: string }): ReactNode {
+  const { workspaceId } = useWorkspace();
+  const { results, status, loadMore } = usePaginatedQuery(
+    api.issues.timeline,
+    { workspaceId, issue },
+    { initialNumItems: PAGE_SIZE },
+  );
+  if (status === "LoadingFirstPage") return <Loading />;
+  return (
+    <ScrollBox label="Timeline" className="min-h-0 flex-1">
+      <ol className="mx-auto max-w-3xl px-4 py-6 sm:px-6">
+        {results.map(({ _id, _creationTime, actor, event }) => (
+          <li key={_id} className="group relative flex items-start gap-3 pb-4">
+            <span className="absolute top-5 bottom-0 left-[6.5px] border-l group-last:hidden" />
+            <span className="grid h-5 w-3.5 shrink-0 place-items-center">
+              {event.type === "status" ? (
+                <StatusIcon status={event.to} />
+              ) : (
+                <span className="size-1.5 rounded-full bg-edge" />
+              )}
+            </span>
+            <p className="min-w-0 flex-1 wrap-anywhere text-muted">
+              <span className="font-medium text-ink">{actor}</span>{" "}
+              {event.type === "note" ? (
+                event.text
+              ) : (
+                <>
+                  moved it from {statusLabel(event.from)} to <span className="text-ink">{statusLabel(event.to)}</span>.
+                </>
+              )}
+            </p>
+            <Time at={_creationTime} />
+          </li>
+        ))}
+        {status === "CanLoadMore" && (
+          <li>
+            <Button onClick={() => loadMore(PAGE_SIZE)}>Show earlier</Button>
+          </li>
+        )}
+      </ol>
+    </ScrollBox>
+  );
+}

@@ -1,0 +1,110 @@
+import { Square, SquareCheck } from "lucide-react";
+import type { MarkedToken, Token, Tokens } from "marked";
+import { createElement, memo, type ReactNode, useRef } from "react";
+import { ExternalLink } from "../ui/external-link";
+import { inOrder } from "../ui/in-order";
+import { type Blocks, readBlocks } from "./blocks";
+
+/** Tokens become React elements and never markup, so HTML stays text. A picture becomes a link and is not fetched. */
+export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
+  const blocks = useRef<Blocks>(undefined);
+  blocks.current = readBlocks(text, blocks.current);
+  return (
+    <div dir="auto" className="markdown">
+      {inOrder(blocks.current.tokens, (token) => (
+        <Block token={token} />
+      ))}
+    </div>
+  );
+});
+
+const Block = memo(function Block({ token }: { token: Token }): ReactNode {
+  return render(token);
+});
+
+const renderAll = (tokens: Token[]): ReactNode => inOrder(tokens, render);
+
+function decodeEntities(text: string): string {
+  return text.replace(/&#?\w{1,32};/g, (entity) => {
+    const decoder = document.createElement("textarea");
+    decoder.innerHTML = entity;
+    return decoder.value;
+  });
+}
+
+function render(unknown: Token): ReactNode {
+  const token = unknown as MarkedToken;
+  switch (token.type) {
+    case "space":
+    case "def":
+      return null;
+    case "paragraph":
+      return <p>{renderAll(token.tokens)}</p>;
+    case "heading":
+      // The page's own headings take the first two levels.
+      return createElement(`h${Math.min(token.depth + 2, 6)}`, null, renderAll(token.tokens));
+    case "blockquote":
+    case "strong":
+    case "em":
+    case "del":
+      return createElement(token.type, null, renderAll(token.tokens));
+    case "hr":
+    case "br":
+      return createElement(token.type);
+    case "list":
+      return token.ordered ? (
+        <ol start={token.start || 1}>{renderAll(token.items)}</ol>
+      ) : (
+        <ul>{renderAll(token.items)}</ul>
+      );
+    case "list_item":
+      return <li className={token.task ? "-ml-5 list-none" : undefined}>{renderAll(token.tokens)}</li>;
+    case "checkbox": {
+      const Box = token.checked ? SquareCheck : Square;
+      return (
+        <Box role="img" aria-label={token.checked ? "Done" : "To do"} className="mr-1.5 mb-0.5 inline text-muted" />
+      );
+    }
+    case "table":
+      return renderTable(token);
+    case "code":
+      return (
+        <pre dir="ltr">
+          <code>{token.text}</code>
+        </pre>
+      );
+    case "codespan":
+      return <code className="inline-code">{token.text}</code>;
+    case "link":
+    case "image":
+      return (
+        <ExternalLink href={token.href} className="link">
+          {token.type === "link" ? renderAll(token.tokens) : `Image: ${token.text || token.href}`}
+        </ExternalLink>
+      );
+    case "html":
+      return token.block ? <p className="whitespace-pre-wrap">{token.text.trimEnd()}</p> : token.text;
+    case "escape":
+      return token.text;
+    case "text":
+      return token.tokens ? renderAll(token.tokens) : decodeEntities(token.text);
+  }
+}
+
+function renderTable({ header, rows }: Tokens.Table): ReactNode {
+  const renderRow = (cells: Tokens.TableCell[]): ReactNode => (
+    <tr>
+      {inOrder(cells, (cell) =>
+        createElement(cell.header ? "th" : "td", { style: { textAlign: cell.align } }, renderAll(cell.tokens)),
+      )}
+    </tr>
+  );
+  return (
+    <div className="table-frame overflow-x-auto">
+      <table>
+        <thead>{renderRow(header)}</thead>
+        <tbody>{inOrder(rows, renderRow)}</tbody>
+      </table>
+    </div>
+  );
+}

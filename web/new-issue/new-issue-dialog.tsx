@@ -1,0 +1,151 @@
+import { FolderGit2 } from "lucide-react";
+import { type ReactNode, useRef } from "react";
+import { useLocation, useSearchParams } from "wouter";
+import { api } from "../../convex/_generated/api";
+import { issuePath, parseIssueKey } from "../../convex/domain/names";
+import { repositoryName } from "../../convex/domain/repository";
+import type { Priority } from "../../convex/domain/scheduling";
+import type { Attachment } from "../../convex/domain/transcript";
+import { AttachButton, UploadList } from "../attachments/upload-controls";
+import { useUploads } from "../attachments/use-uploads";
+import { convex } from "../backend/client";
+import { type AgentChoice, AgentPickers } from "../pickers/agent-pickers";
+import { PriorityPicker } from "../pickers/priority-picker";
+import { Button, Key } from "../ui/button";
+import { Dialog, DialogFooter } from "../ui/dialog";
+import { isCommandEnter, isEnter } from "../ui/keys";
+import { Picker } from "../ui/picker";
+import { Refusal } from "../ui/states";
+import { RemoveButton, TokenInput } from "../ui/token-input";
+import { useAttempt } from "../ui/use-attempt";
+import { useDraft } from "../ui/use-draft";
+import { boardPath } from "../workspace/paths";
+import { useWorkspace } from "../workspace/workspace";
+
+interface Draft {
+  project?: string;
+  choice?: AgentChoice;
+  title: string;
+  body: string;
+  priority: Priority;
+  attachments: Attachment[];
+  blockedBy: string[];
+}
+
+const EMPTY: Draft = { title: "", body: "", priority: "medium", attachments: [], blockedBy: [] };
+
+export function NewIssue({ open, onClose }: { open: boolean; onClose(): void }): ReactNode {
+  return open && <NewIssueDialog onClose={onClose} />;
+}
+
+function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
+  const { workspaceId, slug, projects = [] } = useWorkspace();
+  const [path, navigate] = useLocation();
+  const filter = useSearchParams()[0].get("project")?.toUpperCase();
+  const [draft, setDraft] = useDraft(`new-issue:${workspaceId}`, EMPTY);
+  const uploads = useUploads(draft.attachments, (change) =>
+    setDraft((now) => ({ ...now, attachments: change(now.attachments) })),
+  );
+  const { run, error, pending } = useAttempt();
+  const blockers = useAttempt();
+  const titleField = useRef<HTMLInputElement>(null);
+  const bodyField = useRef<HTMLTextAreaElement>(null);
+
+  const project = projects.find(({ key }) => key === (draft.project ?? filter)) ?? projects[0];
+  if (!project) return null;
+  const choice = draft.choice ?? { agent: project.defaultAgent, model: null, effort: null };
+  const set = (change: Partial<Draft>): void => setDraft((now) => ({ ...now, ...change }));
+  const busy = pending || uploads.pending > 0;
+
+  const create = (todo: boolean): Promise<boolean> =>
+    run(async () => {
+      const { title, body, priority, blockedBy } = draft;
+      const attachments = draft.attachments.map(({ id }) => id);
+      const fields = { title, body, priority, blockedBy, attachments, ...choice };
+      const key = await convex.mutation(api.issues.create, { workspaceId, project: project.key, todo, ...fields });
+      setDraft(() => EMPTY);
+      onClose();
+      const cardInSight = path === boardPath(slug) && (!filter || filter === project.key);
+      if (!cardInSight) navigate(issuePath(slug, key));
+    });
+
+  const addBlocker = (word: string): Promise<boolean> =>
+    blockers.run(async () => set({ blockedBy: [...new Set([...draft.blockedBy, parseIssueKey(word)])] }));
+
+  const projectOptions = projects.map(({ key, repository }) => ({
+    value: key,
+    label: key,
+    hint: repositoryName(repository),
+    icon: <FolderGit2 className="text-muted" />,
+  }));
+
+  return (
+    <Dialog title="New issue" wide initialFocus={titleField} onClose={onClose}>
+      <form {...uploads.target} onKeyDown={(event) => isCommandEnter(event) && !busy && create(true)}>
+        <div className="flex flex-col gap-3 px-5 pt-1 pb-4">
+          <input
+            ref={titleField}
+            aria-label="Title"
+            placeholder="What should change?"
+            dir="auto"
+            className="text-lg font-semibold tracking-tight outline-none"
+            value={draft.title}
+            onChange={(event) => set({ title: event.target.value })}
+            onKeyDown={(event) => {
+              if (!isEnter(event)) return;
+              event.preventDefault();
+              bodyField.current?.focus();
+            }}
+          />
+          <textarea
+            ref={bodyField}
+            aria-label="Description"
+            placeholder="Tell the agent what you would tell a colleague, in Markdown. Paste or drop files here."
+            dir="auto"
+            className="field-sizing-content max-h-[45vh] min-h-32 resize-none text-base outline-none"
+            value={draft.body}
+            onChange={(event) => set({ body: event.target.value })}
+          />
+          <UploadList uploads={uploads} />
+          <div className="flex flex-wrap gap-1.5">
+            <Picker
+              label="Project"
+              options={projectOptions}
+              value={project.key}
+              onChange={(key) => set({ project: key })}
+            />
+            <AgentPickers value={choice} onChange={(changed) => set({ choice: changed })} />
+            <PriorityPicker value={draft.priority} onChange={(priority) => set({ priority })} />
+            {draft.blockedBy.map((key) => (
+              <span key={key} className="flex h-7 items-center gap-1 rounded-md border px-2">
+                Blocked by {key}
+                <RemoveButton
+                  name={key}
+                  onClick={() => set({ blockedBy: draft.blockedBy.filter((each) => each !== key) })}
+                />
+              </span>
+            ))}
+            <TokenInput
+              label="Add a blocker"
+              placeholder={`Blocked by ${project.key}-…`}
+              className="quiet-input w-40 border"
+              onAdd={addBlocker}
+            />
+          </div>
+          <Refusal error={blockers.error ?? error} />
+        </div>
+        <DialogFooter>
+          <div className="mr-auto -ml-2">
+            <AttachButton uploads={uploads} />
+          </div>
+          <Button disabled={busy} onClick={() => create(false)}>
+            Save draft
+          </Button>
+          <Button look="primary" disabled={busy} onClick={() => create(true)}>
+            Start <Key>{/Mac/.test(navigator.userAgent) ? "⌘" : "Ctrl"} ↵</Key>
+          </Button>
+        </DialogFooter>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,15 @@
+import type { ReactNode } from "react";
+import { PRIORITIES, type Priority } from "../../convex/domain/scheduling";
+import { PriorityIcon } from "../ui/icons";
+import { Picker, type PickerProps } from "../ui/picker";
+import { capitalize } from "../ui/words";
+
+const OPTIONS = PRIORITIES.map((value) => ({
+  value,
+  label: capitalize(value),
+  icon: <PriorityIcon priority={value} />,
+}));
+
+export function PriorityPicker(props: PickerProps<Priority>): ReactNode {
+  return <Picker label="Priority" options={OPTIONS} {...props} />;
+}

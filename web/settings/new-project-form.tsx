@@ -1,0 +1,63 @@
+import { type ReactNode, useState } from "react";
+import { api } from "../../convex/_generated/api";
+import { DEFAULT_AGENT } from "../../convex/domain/names";
+import { convex } from "../backend/client";
+import { AgentPicker } from "../pickers/agent-pickers";
+import { Button } from "../ui/button";
+import { Form, Labelled, TextField } from "../ui/form";
+import { Refusal } from "../ui/states";
+import { useAttempt } from "../ui/use-attempt";
+import { useWorkspace } from "../workspace/workspace";
+
+/** "acme/storefront" suggests STO. */
+function suggestKey(repository: string): string {
+  const name = repository.split(/[/:]/).findLast(Boolean) ?? "";
+  return name
+    .replace(/^[^a-z]+|[^a-z0-9]/gi, "")
+    .slice(0, 3)
+    .toUpperCase();
+}
+
+export function NewProjectForm({ onAdded }: { onAdded?(key: string): void }): ReactNode {
+  const { workspaceId } = useWorkspace();
+  const [repository, setRepository] = useState("");
+  const [typedKey, setKey] = useState<string>();
+  const [defaultAgent, setDefaultAgent] = useState(DEFAULT_AGENT);
+  const { run, error, pending } = useAttempt();
+  const key = typedKey ?? suggestKey(repository);
+  async function add(): Promise<void> {
+    const project = await convex.mutation(api.projects.create, { workspaceId, key, repository, defaultAgent });
+    onAdded?.(project.key);
+  }
+  return (
+    <Form className="flex flex-col gap-4" onSubmit={() => run(add)}>
+      <TextField
+        label="Repository"
+        placeholder="owner/repo"
+        hint="A GitHub repository, any git URL, or a path on the host."
+        code
+        required
+        value={repository}
+        onChange={setRepository}
+      />
+      <div className="grid grid-cols-2 gap-4">
+        <TextField
+          label="Key"
+          placeholder="ENG"
+          hint={`Issues are ${key.toUpperCase() || "ENG"}-1 and so on.`}
+          code
+          required
+          value={key}
+          onChange={setKey}
+        />
+        <Labelled label="Default agent">
+          <AgentPicker look="field" value={defaultAgent} onChange={setDefaultAgent} />
+        </Labelled>
+      </div>
+      <Refusal error={error} />
+      <Button type="submit" look="primary" className="self-start" disabled={pending}>
+        Add project
+      </Button>
+    </Form>
+  );
+}

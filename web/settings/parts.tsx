@@ -1,0 +1,117 @@
+import { Check } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { isLoopback } from "../../convex/domain/github";
+import { Button } from "../ui/button";
+import { CopyField } from "../ui/copy-field";
+import { Form } from "../ui/form";
+import { Callout, Refusal } from "../ui/states";
+import { useAttempt } from "../ui/use-attempt";
+
+export function PageHeading({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <div>
+      <h1 className="text-xl font-semibold tracking-tight">{title}</h1>
+      <p className="mt-1 wrap-anywhere text-muted">{children}</p>
+    </div>
+  );
+}
+
+export function Section({
+  title,
+  hint,
+  children,
+}: {
+  title: string;
+  hint?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <section aria-label={title} className="panel flex flex-col gap-4 p-4 sm:p-5">
+      <div>
+        <h2 className="text-base font-semibold">{title}</h2>
+        {hint && <p className="text-muted">{hint}</p>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+interface SaveFormProps<Values> {
+  saved: Values;
+  readOnly?: boolean;
+  /** Gets only what was edited, so that it cannot undo someone else's change to another field. */
+  onSave(edits: Partial<Values>): Promise<unknown>;
+  children(values: Values, set: (edits: Partial<Values>) => void): ReactNode;
+}
+
+/** Fields follow the backend until they are edited, and keep the edit until it is accepted. */
+export function SaveForm<Values extends object>({
+  saved,
+  readOnly,
+  onSave,
+  children,
+}: SaveFormProps<Values>): ReactNode {
+  const [edits, setEdits] = useState<Partial<Values>>({});
+  const [done, setDone] = useState(false);
+  const { run, error, pending } = useAttempt();
+  const edited = Object.keys(edits).length > 0;
+  async function save(): Promise<void> {
+    await onSave(edits);
+    setEdits((now) => (now === edits ? {} : now));
+    setDone(true);
+  }
+  return (
+    <Form onSubmit={() => run(save)}>
+      <fieldset disabled={readOnly} className="flex min-w-0 flex-col gap-4">
+        {children({ ...saved, ...edits }, (more) => setEdits({ ...edits, ...more }))}
+        <Refusal error={error} />
+        {!readOnly && (
+          <div className="flex items-center gap-3">
+            <Button type="submit" look="primary" disabled={pending || !edited}>
+              Save
+            </Button>
+            {done && !edited && (
+              <span role="status" className="flex items-center gap-1 text-good">
+                <Check /> Saved
+              </span>
+            )}
+          </div>
+        )}
+      </fieldset>
+    </Form>
+  );
+}
+
+interface SingleUseProps {
+  action: string;
+  label: string;
+  /** The address in the result, which is no good to another machine if it is loopback. */
+  url: string;
+  make(): Promise<string>;
+  children?: ReactNode;
+}
+
+/** Makes a link or a command that carries a single-use code. `children` go beside the button. */
+export function SingleUse({ action, label, url, make, children }: SingleUseProps): ReactNode {
+  const [value, setValue] = useState<string>();
+  const { run, error, pending } = useAttempt();
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-2">
+        {children}
+        <Button disabled={pending} onClick={() => run(async () => setValue(await make()))}>
+          {action}
+        </Button>
+      </div>
+      <Refusal error={error} />
+      {value && <CopyField label={label} value={value} />}
+      {value && isLoopback(new URL(url).hostname) && (
+        <Callout tone="warn">
+          This address works only on this machine. For others, start Slipway with{" "}
+          <code className="inline-code">--listen</code> and <code className="inline-code">--public-url</code>, and open
+          it at that address.
+        </Callout>
+      )}
+    </>
+  );
+}

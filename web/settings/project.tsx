@@ -1,0 +1,100 @@
+import type { ReactNode } from "react";
+import { api } from "../../convex/_generated/api";
+import { repositoryName } from "../../convex/domain/repository";
+import { convex } from "../backend/client";
+import type { Project } from "../backend/types";
+import { AgentPicker } from "../pickers/agent-pickers";
+import { Labelled, Switch, TextField } from "../ui/form";
+import { Callout, EmptyState, Loading } from "../ui/states";
+import { useWorkspace } from "../workspace/workspace";
+import { PageHeading, SaveForm, Section } from "./parts";
+import { Secrets } from "./secrets";
+
+export function ProjectSettings({ projectKey }: { projectKey: string }): ReactNode {
+  const { projects, isAdmin } = useWorkspace();
+  if (!projects) return <Loading />;
+  const project = projects.find(({ key }) => key === projectKey.toUpperCase());
+  if (!project) return <EmptyState title={`There is no project ${projectKey}`}>Choose one under Projects.</EmptyState>;
+  return (
+    <>
+      <PageHeading title={project.key}>{repositoryName(project.repository)}</PageHeading>
+      {!isAdmin && <Callout tone="info">To change these settings, ask an admin.</Callout>}
+      <Section title="Repository and runs">
+        <ProjectForm project={project} />
+      </Section>
+      <Secrets project={project.key} />
+    </>
+  );
+}
+
+/** An empty field lifts the cap, and one that was not edited leaves it alone. */
+function capOf(text: string | undefined): number | null | undefined {
+  if (text === undefined) return undefined;
+  return text.trim() ? Number(text) : null;
+}
+
+function ProjectForm({ project }: { project: Project }): ReactNode {
+  const { workspaceId, isAdmin } = useWorkspace();
+  const saved = {
+    repository: project.repository.url ?? repositoryName(project.repository),
+    baseBranch: project.baseBranch ?? "",
+    branchTemplate: project.branchTemplate,
+    defaultAgent: project.defaultAgent,
+    setupScript: project.setupScript ?? "",
+    maxRuns: String(project.maxRuns ?? ""),
+    maxInReview: String(project.maxInReview ?? ""),
+    automation: project.automation,
+  };
+  const save = ({ maxRuns, maxInReview, ...edits }: Partial<typeof saved>): Promise<unknown> =>
+    convex.mutation(api.projects.edit, {
+      workspaceId,
+      project: project.key,
+      maxRuns: capOf(maxRuns),
+      maxInReview: capOf(maxInReview),
+      ...edits,
+    });
+  return (
+    <SaveForm saved={saved} readOnly={!isAdmin} onSave={save}>
+      {(values, set) => {
+        const bind = (name: Exclude<keyof typeof saved, "automation">) => ({
+          value: values[name],
+          onChange: (text: string) => set({ [name]: text }),
+        });
+        return (
+          <>
+            <div className="grid gap-4 sm:grid-cols-2">
+              <TextField label="Repository" code required {...bind("repository")} />
+              <TextField label="Base branch" placeholder="The repository's default" code {...bind("baseBranch")} />
+              <Labelled label="Default agent">
+                <AgentPicker look="field" {...bind("defaultAgent")} />
+              </Labelled>
+              <TextField label="Branch template" hint="May use {id} and {title}." code {...bind("branchTemplate")} />
+              <TextField label="Most runs at once" placeholder="No cap" {...bind("maxRuns")} />
+              <TextField
+                label="Most issues in review"
+                placeholder="No cap"
+                hint="At the cap, new issues wait. Fixes still run."
+                {...bind("maxInReview")}
+              />
+            </div>
+            <TextField
+              label="Set-up script"
+              placeholder="npm ci"
+              hint="Runs in the checkout before the agent starts. Its output appears in the transcript."
+              code
+              rows={4}
+              {...bind("setupScript")}
+            />
+            <Switch
+              label="Create pull requests"
+              hint="Publish after each turn that changed something. When off, a person decides when."
+              disabled={!isAdmin}
+              checked={values.automation.createPr}
+              onChange={(createPr) => set({ automation: { ...values.automation, createPr } })}
+            />
+          </>
+        );
+      }}
+    </SaveForm>
+  );
+}

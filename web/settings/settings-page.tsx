@@ -1,0 +1,46 @@
+import { FolderGit2, GitPullRequest, Server, UserRound, Users } from "lucide-react";
+import type { ReactNode } from "react";
+import { Redirect, useRoute } from "wouter";
+import { useTitle } from "../ui/use-title";
+import { settingsPath } from "../workspace/paths";
+import { NavLink } from "../workspace/shell";
+import { useWorkspace } from "../workspace/workspace";
+import { GitHubSettings } from "./github";
+import { HostSettings } from "./hosts";
+import { MemberSettings } from "./members";
+import { ProfileSettings } from "./profile";
+import { ProjectSettings } from "./project";
+import { ProjectList } from "./project-list";
+
+const SECTIONS = [
+  { id: "projects", title: "Projects", Icon: FolderGit2, Page: ProjectList },
+  { id: "github", title: "GitHub", Icon: GitPullRequest, Page: GitHubSettings },
+  { id: "hosts", title: "Hosts", Icon: Server, Page: HostSettings },
+  { id: "members", title: "Members", Icon: Users, Page: MemberSettings },
+  { id: "profile", title: "Profile", Icon: UserRound, Page: ProfileSettings },
+];
+
+export function SettingsPage(): ReactNode {
+  const { slug } = useWorkspace();
+  const [, params] = useRoute("/w/:slug/settings/:section/:project?");
+  const section = SECTIONS.find(({ id }) => id === params?.section);
+  const project = section?.id === "projects" ? params?.project : undefined;
+  useTitle(section?.title ?? "Settings");
+  if (!section) return <Redirect to={settingsPath(slug, "projects")} replace />;
+  return (
+    <div className="min-h-0 flex-1 overflow-y-auto">
+      <div className="mx-auto flex max-w-4xl gap-x-10 gap-y-5 px-4 py-4 max-md:flex-col md:py-10">
+        <nav aria-label="Settings" className="flex shrink-0 gap-0.5 max-md:overflow-x-auto md:w-44 md:flex-col">
+          {SECTIONS.map(({ id, title, Icon }) => (
+            <NavLink key={id} href={settingsPath(slug, id)} current={id === section.id}>
+              <Icon className="max-md:hidden" /> {title}
+            </NavLink>
+          ))}
+        </nav>
+        <div className="flex min-w-0 flex-1 flex-col gap-5">
+          {project ? <ProjectSettings key={project} projectKey={project} /> : <section.Page />}
+        </div>
+      </div>
+    </div>
+  );
+}

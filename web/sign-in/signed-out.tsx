@@ -1,0 +1,29 @@
+import type { ReactNode } from "react";
+import { CopyField } from "../ui/copy-field";
+import { Callout } from "../ui/states";
+import { useTitle } from "../ui/use-title";
+import { Entrance } from "./entrance";
+
+export function SignedOut({ spentLink }: { spentLink?: boolean }): ReactNode {
+  useTitle("Sign in");
+  return (
+    <Entrance title="Sign in to Slipway">
+      {spentLink && <Callout tone="warn">This link has been used or has expired. Each link works once.</Callout>}
+      <Way title="Joining a team?">Ask one of its admins for an invitation link.</Way>
+      <Way title="Signed in on another device?">Make a link there, under Settings and then Profile.</Way>
+      <div className="flex flex-col gap-2">
+        <Way title="Running this server?">This command prints a link for the owner.</Way>
+        <CopyField label="Command" value="slipway login-link" />
+      </div>
+    </Entrance>
+  );
+}
+
+function Way({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <div>
+      <h2 className="font-medium">{title}</h2>
+      <p className="text-muted">{children}</p>
+    </div>
+  );
+}

@@ -1,0 +1,61 @@
+import { CheckCheck, CircleSlash, Clock } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "../../convex/_generated/api";
+import type { Entry } from "../../convex/domain/transcript";
+import { AttachmentList } from "../attachments/attachment-list";
+import { convex } from "../backend/client";
+import { Markdown } from "../markdown/markdown";
+import { Avatar } from "../ui/avatar";
+import { Button } from "../ui/button";
+import { classes } from "../ui/classes";
+import { Refusal } from "../ui/states";
+import { Time } from "../ui/time";
+import { useAttempt } from "../ui/use-attempt";
+import { useWorkspace } from "../workspace/workspace";
+import type { Replies } from "./replies";
+
+type MessageEntry = Extract<Entry, { type: "message" }>;
+
+const DELIVERY = {
+  pending: { Icon: Clock, text: "Waiting for the agent", tone: "text-muted" },
+  delivered: { Icon: CheckCheck, text: "Delivered", tone: "text-muted" },
+  dropped: { Icon: CircleSlash, text: "Not delivered", tone: "text-warn" },
+};
+
+export function Message({ message, at, replies }: { message: MessageEntry; at: number; replies?: Replies }): ReactNode {
+  const { Icon, text, tone } = DELIVERY[message.delivery];
+  return (
+    <article aria-label={`Message from ${message.author}`} className="rounded-lg border bg-canvas px-3.5 py-3">
+      <header className="mb-1.5 flex items-center gap-2">
+        <Avatar name={message.author} />
+        <span className="truncate font-medium">{message.author}</span>
+        <Time at={at} />
+        <span className={classes("ml-auto flex shrink-0 items-center gap-1 text-xs", tone)}>
+          <Icon className="size-3" /> {text}
+        </span>
+      </header>
+      <Markdown text={message.text} />
+      <AttachmentList attachments={message.attachments} />
+      {message.delivery === "dropped" && replies?.canSend && <SendAgain issue={replies.issue} message={message} />}
+    </article>
+  );
+}
+
+function SendAgain({ issue, message }: { issue: string; message: MessageEntry }): ReactNode {
+  const { workspaceId } = useWorkspace();
+  const { run, error, pending } = useAttempt();
+  const [sent, setSent] = useState(false);
+  async function send(): Promise<void> {
+    const attachments = message.attachments.map(({ id }) => id);
+    await convex.mutation(api.conversation.send, { workspaceId, issue, text: message.text, attachments });
+    setSent(true);
+  }
+  return (
+    <>
+      <Button className="mt-2" disabled={pending || sent} onClick={() => run(send)}>
+        {sent ? "Sent again" : "Send again"}
+      </Button>
+      <Refusal className="mt-2" error={error} />
+    </>
+  );
+}

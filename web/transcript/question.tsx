@@ -1,0 +1,113 @@
+import { MessageCircleQuestionMark, ShieldAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { api } from "../../convex/_generated/api";
+import { type Entry, PERMISSION } from "../../convex/domain/transcript";
+import { convex } from "../backend/client";
+import { Markdown } from "../markdown/markdown";
+import { Button } from "../ui/button";
+import { classes } from "../ui/classes";
+import { Form } from "../ui/form";
+import { Refusal } from "../ui/states";
+import { useAttempt } from "../ui/use-attempt";
+import { useDraft } from "../ui/use-draft";
+import { useWorkspace } from "../workspace/workspace";
+import type { Replies } from "./replies";
+
+type QuestionEntry = Extract<Entry, { type: "question" }>;
+
+/** A person approves what they read, so a character that hides or reorders text is spelled out. */
+function spellOutInvisible(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]|\p{Cf}/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+}
+
+export function Question({ question, replies }: { question: QuestionEntry; replies?: Replies }): ReactNode {
+  const { kind, text, detail, state, answer } = question;
+  const permission = kind === "permission";
+  const Icon = permission ? ShieldAlert : MessageCircleQuestionMark;
+  const heading = permission ? "Permission request" : "Question";
+  const open = state === "open";
+  const mayAnswer = replies && (!permission || replies.canPermit);
+  return (
+    <article
+      aria-label={heading}
+      className={classes("flex flex-col gap-2 rounded-lg border px-3.5 py-3", open && "border-warn/40 bg-warn/5")}
+    >
+      <header className={classes("flex items-center gap-2 font-medium", open ? "text-warn" : "text-muted")}>
+        <Icon /> {heading}
+      </header>
+      {permission ? <p className="text-base wrap-anywhere">{spellOutInvisible(text)}</p> : <Markdown text={text} />}
+      {detail && (
+        <pre className="rounded-md border bg-surface px-3 py-2 font-mono text-xs/5 wrap-anywhere whitespace-pre-wrap">
+          {spellOutInvisible(detail)}
+        </pre>
+      )}
+      {open && mayAnswer && <Answers question={question} />}
+      {open && !mayAnswer && (
+        <p className="text-muted">
+          {replies ? "This would run on a personal host, so only its owner can answer." : "Waiting for an answer."}
+        </p>
+      )}
+      {answer && (
+        <p className="wrap-anywhere text-muted">
+          {answer.author} answered: <span className="font-medium text-ink">{answer.text}</span>
+        </p>
+      )}
+      {state === "withdrawn" && <p className="text-muted">Withdrawn: the agent no longer waits for an answer.</p>}
+    </article>
+  );
+}
+
+function Answers({ question: { questionId, kind, options } }: { question: QuestionEntry }): ReactNode {
+  const { workspaceId } = useWorkspace();
+  const { run, error, pending } = useAttempt();
+  const [own, setOwn] = useDraft(`answer:${questionId}`, "");
+  const answer = (text: string): Promise<boolean> =>
+    run(async () => {
+      await convex.mutation(api.conversation.answer, { workspaceId, questionId, text });
+      setOwn(() => "");
+    });
+
+  if (kind === "permission") {
+    return (
+      <>
+        <div className="flex gap-2">
+          <Button look="primary" disabled={pending} onClick={() => answer(PERMISSION.allow)}>
+            {PERMISSION.allow}
+          </Button>
+          <Button disabled={pending} onClick={() => answer(PERMISSION.deny)}>
+            {PERMISSION.deny}
+          </Button>
+        </div>
+        <Refusal error={error} />
+      </>
+    );
+  }
+  return (
+    <>
+      {[...new Set(options)].map((option) => (
+        <button
+          key={option}
+          type="button"
+          disabled={pending}
+          className="input text-left wrap-anywhere hover:border-accent"
+          onClick={() => answer(option)}
+        >
+          {option}
+        </button>
+      ))}
+      <Form className="flex items-center gap-2" onSubmit={() => answer(own)}>
+        <input
+          aria-label="Your answer"
+          placeholder={options.length > 0 ? "Or write your own answer…" : "Write your answer…"}
+          className="input"
+          value={own}
+          onChange={({ target }) => setOwn(() => target.value)}
+        />
+        <Button type="submit" disabled={pending || !own.trim()}>
+          Answer
+        </Button>
+      </Form>
+      <Refusal error={error} />
+    </>
+  );
+}

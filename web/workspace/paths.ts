@@ -1,0 +1,7 @@
+export function boardPath(slug: string): string {
+  return `/w/${slug}`;
+}
+
+export function settingsPath(slug: string, section: string): string {
+  return `/w/${slug}/settings/${section}`;
+}

@@ -1,0 +1,118 @@
+import { Plus } from "lucide-react";
+import { createContext, lazy, type ReactNode, Suspense, use, useState } from "react";
+import { Link, useLocation } from "wouter";
+import type { Membership } from "../backend/types";
+import { Avatar } from "../ui/avatar";
+import { Button, iconButtonClass, Key } from "../ui/button";
+import { classes } from "../ui/classes";
+import { useHotkey } from "../ui/keys";
+import { Logo } from "../ui/logo";
+import { Picker } from "../ui/picker";
+import { Loading } from "../ui/states";
+import { count } from "../ui/words";
+import { PageBoundary } from "./page-boundary";
+import { boardPath, settingsPath } from "./paths";
+import { useWorkspace } from "./workspace";
+
+const NewIssue = lazy(async () => ({ default: (await import("../new-issue/new-issue-dialog")).NewIssue }));
+
+const NewIssueContext = createContext<(() => void) | undefined>(undefined);
+
+/** Opens the new-issue dialog. Undefined for a viewer, and while there is no project. */
+export function useNewIssue(): (() => void) | undefined {
+  return use(NewIssueContext);
+}
+
+export function Shell({ workspaces, children }: { workspaces: Membership[]; children: ReactNode }): ReactNode {
+  const { slug, user, isMember, projects } = useWorkspace();
+  const [path] = useLocation();
+  const [writing, setWriting] = useState(false);
+  const newIssue = isMember && projects?.length ? () => setWriting(true) : undefined;
+  const inSettings = path.startsWith(settingsPath(slug, ""));
+  useHotkey("c", () => newIssue?.());
+
+  return (
+    <NewIssueContext value={newIssue}>
+      <header className="flex h-12 shrink-0 items-center gap-1 border-b bg-surface px-3 sm:px-4">
+        <WorkspaceName workspaces={workspaces} />
+        <nav aria-label="Main" className="flex gap-0.5">
+          <NavLink href={boardPath(slug)} current={!inSettings}>
+            Board
+          </NavLink>
+          <NavLink href={settingsPath(slug, "projects")} current={inSettings}>
+            Settings
+          </NavLink>
+        </nav>
+        <div className="flex-1" />
+        <HostsOnline />
+        {newIssue && (
+          <Button look="primary" aria-keyshortcuts="c" onClick={newIssue} className="mx-1">
+            <Plus />
+            <span className="max-sm:sr-only">New issue</span>
+            <Key>C</Key>
+          </Button>
+        )}
+        <Link href={settingsPath(slug, "profile")} aria-label={`Profile of ${user.name}`} className={iconButtonClass()}>
+          <Avatar name={user.name} large />
+        </Link>
+      </header>
+      <main className="flex min-h-0 flex-1 flex-col">
+        <PageBoundary>
+          <Suspense fallback={<Loading />}>{children}</Suspense>
+        </PageBoundary>
+      </main>
+      {/* Loaded before it is opened, so that no letter typed after the shortcut is lost. */}
+      <Suspense>{newIssue && <NewIssue open={writing} onClose={() => setWriting(false)} />}</Suspense>
+    </NewIssueContext>
+  );
+}
+
+function WorkspaceName({ workspaces }: { workspaces: Membership[] }): ReactNode {
+  const { slug, name } = useWorkspace();
+  const [, navigate] = useLocation();
+  const options = workspaces.map((each) => ({ value: each.slug, label: each.name }));
+  return (
+    <div className="mr-2 flex min-w-0 items-center gap-2 font-semibold sm:mr-4">
+      <Logo size={22} />
+      {workspaces.length > 1 ? (
+        <Picker label="Workspace" options={options} value={slug} onChange={(to) => navigate(boardPath(to))} />
+      ) : (
+        <span className="truncate">{name}</span>
+      )}
+    </div>
+  );
+}
+
+const NAV_LINK = "flex h-7.5 shrink-0 items-center gap-2 rounded-md px-2.5 font-medium hover:text-ink";
+
+export function NavLink({
+  href,
+  current,
+  children,
+}: {
+  href: string;
+  current: boolean;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <Link
+      href={href}
+      aria-current={current ? "page" : undefined}
+      className={classes(NAV_LINK, current ? "bg-wash" : "text-muted")}
+    >
+      {children}
+    </Link>
+  );
+}
+
+function HostsOnline(): ReactNode {
+  const { slug, hosts } = useWorkspace();
+  if (!hosts) return null;
+  const online = hosts.filter((host) => host.online).length;
+  return (
+    <Link href={settingsPath(slug, "hosts")} className={classes(NAV_LINK, "font-normal text-muted max-sm:hidden")}>
+      <span className={classes("size-1.5 rounded-full", online ? "bg-good" : "bg-warn")} />
+      {online ? count(online, "host") : "No host"} online
+    </Link>
+  );
+}
