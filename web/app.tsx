@@ -1,10 +1,12 @@
 import { useConvexAuth, useQuery } from "convex/react";
-import { lazy, type ReactNode, Suspense } from "react";
+import type { ReactNode } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { api } from "../convex/_generated/api";
 import { BoardPage } from "./board/board-page";
+import { IssuePage } from "./issue/on-demand";
 import { SignedOut } from "./sign-in/signed-out";
 import { buttonClass } from "./ui/button";
+import { onDemand } from "./ui/on-demand";
 import { EmptyState, Loading } from "./ui/states";
 import { ConnectionBanner } from "./workspace/connection-banner";
 import { PageBoundary } from "./workspace/page-boundary";
@@ -12,9 +14,11 @@ import { boardPath } from "./workspace/paths";
 import { Shell } from "./workspace/shell";
 import { WorkspaceProvider } from "./workspace/workspace";
 
-const SignInPage = lazy(async () => ({ default: (await import("./sign-in/sign-in-page")).SignInPage }));
-const IssuePage = lazy(async () => ({ default: (await import("./issue/issue-page")).IssuePage }));
-const SettingsPage = lazy(async () => ({ default: (await import("./settings/settings-page")).SettingsPage }));
+const SignInPage = onDemand<object>(async () => (await import("./sign-in/sign-in-page")).SignInPage, <Loading />);
+const SettingsPage = onDemand<object>(async () => (await import("./settings/settings-page")).SettingsPage, <Loading />);
+
+// Its code then arrives while the browser is still signing in.
+if (location.pathname.includes("/issues/")) IssuePage.preload();
 
 export function App(): ReactNode {
   const { isLoading, isAuthenticated } = useConvexAuth();
@@ -23,11 +27,7 @@ export function App(): ReactNode {
   return (
     <>
       <ConnectionBanner />
-      <PageBoundary>
-        <Suspense fallback={<Loading />}>
-          {path === "/sign-in" ? <SignInPage /> : isLoading ? <Loading /> : home}
-        </Suspense>
-      </PageBoundary>
+      <PageBoundary>{path === "/sign-in" ? <SignInPage /> : isLoading ? <Loading /> : home}</PageBoundary>
     </>
   );
 }

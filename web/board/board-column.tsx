@@ -90,9 +90,9 @@ function DropHint({ drop, over }: { drop: Drop; over: boolean }): ReactNode {
   return (
     <div
       className={classes(
-        "absolute inset-0 top-10 flex flex-col items-center gap-2 rounded-xl px-5 pt-24 text-center text-balance",
-        drop.to ? "border border-accent font-medium text-accent" : "bg-canvas/90 text-muted",
-        drop.to && (over ? "bg-surface/95 ring-2 ring-accent/30" : "border-dashed bg-canvas/90"),
+        "absolute inset-0 top-10 flex flex-col items-center gap-2 rounded-xl px-5 pt-24 text-center text-balance backdrop-blur-sm",
+        drop.to ? "border border-accent font-medium text-accent" : "bg-canvas/80 text-muted",
+        drop.to && (over ? "bg-surface/95 ring-2 ring-accent/30" : "border-dashed bg-canvas/80"),
       )}
     >
       {drop.to ? <StatusIcon status={drop.to} /> : <Ban />}

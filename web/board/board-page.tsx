@@ -1,10 +1,11 @@
 import { FolderGit2, Layers, X } from "lucide-react";
-import { lazy, type ReactNode, useCallback } from "react";
+import { type ReactNode, useCallback } from "react";
 import { useSearchParams } from "wouter";
 import { repositoryName } from "../../convex/domain/repository";
 import type { ManualStatus } from "../../convex/domain/status";
 import type { Card } from "../backend/types";
 import { IconButton } from "../ui/button";
+import { onDemand } from "../ui/on-demand";
 import { Picker } from "../ui/picker";
 import { Callout, EmptyState } from "../ui/states";
 import { useAttempt } from "../ui/use-attempt";
@@ -14,7 +15,7 @@ import { Board } from "./board";
 import { moveCard } from "./moves";
 import { Readiness } from "./readiness";
 
-const FirstProject = lazy(async () => ({ default: (await import("./first-project")).FirstProject }));
+const FirstProject = onDemand<object>(async () => (await import("./first-project")).FirstProject);
 
 export function BoardPage(): ReactNode {
   const { workspaceId, projects, isAdmin } = useWorkspace();

@@ -5,6 +5,7 @@ import { Link } from "wouter";
 import { agentLabel, issuePath } from "../../convex/domain/names";
 import { type ManualStatus, statusLabel } from "../../convex/domain/status";
 import type { Card } from "../backend/types";
+import { IssuePage } from "../issue/on-demand";
 import { Reason } from "../issue/reason";
 import { StatusMenu } from "../pickers/status-menu";
 import { Avatar, Label } from "../ui/avatar";
@@ -80,11 +81,12 @@ export function CardFace({ card, onMove }: { card: Card; onMove?: OnMove }): Rea
         ) : (
           <span className={statusClass}>{status}</span>
         )}
-        <span className="ml-auto whitespace-nowrap tabular-nums">{card.key}</span>
+        <span className="ml-auto whitespace-nowrap">{card.key}</span>
       </div>
       <Link
         href={issuePath(slug, card.key)}
         dir="auto"
+        onPointerEnter={IssuePage.preload}
         draggable={false}
         className="line-clamp-3 font-medium wrap-anywhere outline-none after:absolute after:inset-0 after:rounded-lg after:-outline-offset-1 after:outline-accent focus-visible:after:outline-2"
       >

@@ -60,7 +60,7 @@ export function Composer({ issue }: { issue: Issue }): ReactNode {
 
   const running = issue.runStatus === "running";
   return (
-    <div className="relative mx-auto flex w-full max-w-3xl shrink-0 flex-col gap-2 px-3 pb-3 sm:px-6 sm:pb-4">
+    <div className="relative mx-auto flex w-full max-w-4xl shrink-0 flex-col gap-2 px-3 pb-3 sm:px-6 sm:pb-4">
       <Refusal error={error} />
       {highlighted && (
         <div

@@ -28,7 +28,7 @@ export function Description({ issue }: { issue: Issue }): ReactNode {
   const { body, attachments } = issue;
   return (
     <ScrollBox label="Description" className="min-h-0 flex-1">
-      <div className="mx-auto max-w-3xl px-4 py-6 sm:px-6">
+      <div className="mx-auto max-w-4xl px-4 py-6 sm:px-6">
         {draft && isMember ? (
           <Editor issue={issue} draft={draft} setDraft={setDraft} />
         ) : (

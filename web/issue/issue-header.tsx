@@ -20,7 +20,7 @@ const TINTS: Record<Column, string> = {
   draft: "bg-wash",
   todo: "bg-wash",
   "in-progress": "bg-accent/10",
-  "needs-you": "bg-warn/15",
+  "needs-you": "bg-amber/15",
   review: "bg-review/10",
   done: "bg-wash",
 };

@@ -126,7 +126,7 @@ function Runs({ runs }: Pick<Issue, "runs">): ReactNode {
               <Time at={_creationTime} />
             </div>
             <div className="pl-5.5 text-xs wrap-anywhere text-muted">
-              <p>{[host && `${host.owner}'s host ${host.name}`, model, effort].filter(Boolean).join(" · ")}</p>
+              <p>{[host && `On ${host.name} (${host.owner})`, model, effort].filter(Boolean).join(" · ")}</p>
               <p>{usageText(usage)}</p>
             </div>
           </li>

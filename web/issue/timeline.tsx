@@ -21,7 +21,7 @@ export function Timeline({ issue }: { issue: string }): ReactNode {
   if (status === "LoadingFirstPage") return <Loading />;
   return (
     <ScrollBox label="Timeline" className="min-h-0 flex-1">
-      <ol className="mx-auto max-w-3xl px-4 py-6 sm:px-6">
+      <ol className="mx-auto max-w-4xl px-4 py-6 sm:px-6">
         {results.map(({ _id, _creationTime, actor, event }) => (
           <li key={_id} className="group relative flex items-start gap-3 pb-4">
             <span className="absolute top-5 bottom-0 left-[6.5px] border-l group-last:hidden" />

@@ -108,13 +108,15 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
           />
           <UploadList uploads={uploads} />
           <div className="flex flex-wrap gap-1.5">
+            <AgentPickers value={choice} onChange={(changed) => set({ choice: changed })} />
+          </div>
+          <div className="-mt-1.5 flex flex-wrap gap-1.5">
             <Picker
               label="Project"
               options={projectOptions}
               value={project.key}
               onChange={(key) => set({ project: key })}
             />
-            <AgentPickers value={choice} onChange={(changed) => set({ choice: changed })} />
             <PriorityPicker value={draft.priority} onChange={(priority) => set({ priority })} />
             {draft.blockedBy.map((key) => (
               <span key={key} className="flex h-7 items-center gap-1 rounded-md border px-2">

@@ -25,7 +25,7 @@ const DELIVERY = {
 export function Message({ message, at, replies }: { message: MessageEntry; at: number; replies?: Replies }): ReactNode {
   const { Icon, text, tone } = DELIVERY[message.delivery];
   return (
-    <article aria-label={`Message from ${message.author}`} className="rounded-lg border bg-canvas px-3.5 py-3">
+    <article aria-label={`Message from ${message.author}`} className="rounded-lg border bg-wash/70 px-3.5 py-3">
       <header className="mb-1.5 flex items-center gap-2">
         <Avatar name={message.author} />
         <span className="truncate font-medium">{message.author}</span>

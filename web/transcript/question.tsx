@@ -1,4 +1,4 @@
-import { MessageCircleQuestionMark, ShieldAlert } from "lucide-react";
+import { ArrowRight, MessageCircleQuestionMark, ShieldAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../../convex/_generated/api";
 import { type Entry, PERMISSION } from "../../convex/domain/transcript";
@@ -30,7 +30,7 @@ export function Question({ question, replies }: { question: QuestionEntry; repli
   return (
     <article
       aria-label={heading}
-      className={classes("flex flex-col gap-2 rounded-lg border px-3.5 py-3", open && "border-warn/40 bg-warn/5")}
+      className={classes("flex flex-col gap-2 rounded-lg border px-3.5 py-3", open && "border-amber/45 bg-amber/6")}
     >
       <header className={classes("flex items-center gap-2 font-medium", open ? "text-warn" : "text-muted")}>
         <Icon /> {heading}
@@ -89,10 +89,11 @@ function Answers({ question: { questionId, kind, options } }: { question: Questi
           key={option}
           type="button"
           disabled={pending}
-          className="input text-left wrap-anywhere hover:border-accent"
+          className="input flex items-center justify-between gap-2 bg-raised text-left font-medium wrap-anywhere shadow-card hover:border-accent"
           onClick={() => answer(option)}
         >
           {option}
+          <ArrowRight className="text-muted" />
         </button>
       ))}
       <Form className="flex items-center gap-2" onSubmit={() => answer(own)}>

@@ -68,7 +68,7 @@ function Entries({
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
       <ScrollBox ref={scroller} label="Transcript" className="min-h-0 flex-1 [overflow-anchor:none]">
-        <div ref={content} className="mx-auto max-w-3xl px-4 sm:px-6">
+        <div ref={content} className="mx-auto max-w-4xl px-4 sm:px-6">
           <div className="flex h-4 justify-center pt-1 text-muted">{hasEarlier && <Spinner />}</div>
           <Virtualizer
             data={entries}

@@ -21,7 +21,7 @@ export function PriorityIcon({ priority }: { priority: Priority }): ReactNode {
 }
 
 export function AgentIcon({ agent }: { agent: string }): ReactNode {
-  if (agent === "claude") return <Asterisk className="scale-125 text-warn" />;
+  if (agent === "claude") return <Asterisk className="scale-125 text-amber" />;
   return agent === "codex" ? <Hexagon className="text-muted" /> : <Bot className="text-muted" />;
 }
 

@@ -1,8 +1,8 @@
-import { lazy, type ReactNode, Suspense, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import type { MenuItem } from "./menu-popup";
+import { onDemand } from "./on-demand";
 
-const loadPopup = () => import("./menu-popup");
-const MenuPopup = lazy(async () => ({ default: (await loadPopup()).MenuPopup }));
+const MenuPopup = onDemand(async () => (await import("./menu-popup")).MenuPopup);
 
 interface MenuProps {
   label: string;
@@ -14,7 +14,7 @@ interface MenuProps {
   children: ReactNode;
 }
 
-/** A plain button until it is used: every card has one, and the popup's code is a sixth of the board's. */
+/** A plain button until it is used: every card has one, and the popup's code is large. */
 export function Menu({ label, groups, align = "start", className, children }: MenuProps): ReactNode {
   const button = useRef<HTMLButtonElement>(null);
   const [open, setOpen] = useState(false);
@@ -27,16 +27,14 @@ export function Menu({ label, groups, align = "start", className, children }: Me
         aria-haspopup="menu"
         aria-expanded={open}
         className={className}
-        onPointerEnter={loadPopup}
-        onFocus={loadPopup}
+        onPointerEnter={MenuPopup.preload}
+        onFocus={MenuPopup.preload}
         onClick={() => setOpen(!open)}
       >
         {children}
       </button>
       {open && (
-        <Suspense>
-          <MenuPopup label={label} anchor={button} align={align} groups={groups()} onClose={() => setOpen(false)} />
-        </Suspense>
+        <MenuPopup label={label} anchor={button} align={align} groups={groups()} onClose={() => setOpen(false)} />
       )}
     </>
   );

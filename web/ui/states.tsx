@@ -37,7 +37,7 @@ export function EmptyState({ title, icon, action, children }: EmptyStateProps): 
 
 const TONES = {
   info: { box: "bg-wash", icon: <Info className="text-muted" /> },
-  warn: { box: "border-warn/25 bg-warn/8", icon: <TriangleAlert className="text-warn" /> },
+  warn: { box: "border-amber/30 bg-amber/10", icon: <TriangleAlert className="text-warn" /> },
   bad: { box: "border-bad/25 bg-bad/8", icon: <CircleAlert className="text-bad" /> },
 };
 

@@ -1,5 +1,5 @@
 import { Plus } from "lucide-react";
-import { createContext, lazy, type ReactNode, Suspense, use, useState } from "react";
+import { createContext, type ReactNode, use, useState } from "react";
 import { Link, useLocation } from "wouter";
 import type { Membership } from "../backend/types";
 import { Avatar } from "../ui/avatar";
@@ -7,14 +7,14 @@ import { Button, iconButtonClass, Key } from "../ui/button";
 import { classes } from "../ui/classes";
 import { useHotkey } from "../ui/keys";
 import { Logo } from "../ui/logo";
+import { onDemand } from "../ui/on-demand";
 import { Picker } from "../ui/picker";
-import { Loading } from "../ui/states";
 import { count } from "../ui/words";
 import { PageBoundary } from "./page-boundary";
 import { boardPath, settingsPath } from "./paths";
 import { useWorkspace } from "./workspace";
 
-const NewIssue = lazy(async () => ({ default: (await import("../new-issue/new-issue-dialog")).NewIssue }));
+const NewIssue = onDemand(async () => (await import("../new-issue/new-issue-dialog")).NewIssue);
 
 const NewIssueContext = createContext<(() => void) | undefined>(undefined);
 
@@ -57,12 +57,10 @@ export function Shell({ workspaces, children }: { workspaces: Membership[]; chil
         </Link>
       </header>
       <main className="flex min-h-0 flex-1 flex-col">
-        <PageBoundary>
-          <Suspense fallback={<Loading />}>{children}</Suspense>
-        </PageBoundary>
+        <PageBoundary>{children}</PageBoundary>
       </main>
       {/* Loaded before it is opened, so that no letter typed after the shortcut is lost. */}
-      <Suspense>{newIssue && <NewIssue open={writing} onClose={() => setWriting(false)} />}</Suspense>
+      {newIssue && <NewIssue open={writing} onClose={() => setWriting(false)} />}
     </NewIssueContext>
   );
 }
@@ -111,7 +109,7 @@ function HostsOnline(): ReactNode {
   const online = hosts.filter((host) => host.online).length;
   return (
     <Link href={settingsPath(slug, "hosts")} className={classes(NAV_LINK, "font-normal text-muted max-sm:hidden")}>
-      <span className={classes("size-1.5 rounded-full", online ? "bg-good" : "bg-warn")} />
+      <span className={classes("size-1.5 rounded-full", online ? "bg-good" : "bg-amber")} />
       {online ? count(online, "host") : "No host"} online
     </Link>
   );
