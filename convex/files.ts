@@ -87,8 +87,13 @@ export const upload = fileAction(async (ctx, request, caller) => {
   requireFileSize(name, blob.size);
   const type = /^[\w.+-]{1,60}\/[\w.+-]{1,120}/.exec(blob.type)?.[0] ?? "application/octet-stream";
   const storageId = await ctx.storage.store(blob);
-  const attachment = await ctx.runMutation(internal.files.record, { caller, storageId, name, type, size: blob.size });
-  return Response.json(attachment, { headers: CORS });
+  try {
+    const attachment = await ctx.runMutation(internal.files.record, { caller, storageId, name, type, size: blob.size });
+    return Response.json(attachment, { headers: CORS });
+  } catch (error) {
+    await ctx.storage.delete(storageId);
+    throw error;
+  }
 });
 
 /** Always served as a download of plain bytes, so that an uploaded page or SVG can never run on this origin. */

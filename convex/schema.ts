@@ -250,6 +250,8 @@ export default defineSchema({
     state: vRunState,
     reason: v.optional(v.string()),
     heldUntil: v.optional(v.number()),
+    /** When a blocked run is next checked for having no host. */
+    strandsAt: v.optional(v.number()),
     stranded: v.optional(v.boolean()),
     repairs: v.number(),
     backoffs: v.number(),

@@ -30,7 +30,9 @@ export const set = action({
     requireAtMost("characters in the secret", value.length, LIMITS.secretLength);
     if (!value.trim()) throw invalid("The secret is empty.");
     if (value.includes("\0")) throw invalid("A variable cannot hold a NUL byte. Encode the secret, as base64 say.");
-    await ctx.runMutation(internal.secrets.store, { ...args, sealed: await seal(value.trim()) });
+    // Space around one pasted line is an accident, but ssh refuses a key that has lost its last newline.
+    const secret = value.trim().includes("\n") ? value : value.trim();
+    await ctx.runMutation(internal.secrets.store, { ...args, sealed: await seal(secret) });
   },
 });
 

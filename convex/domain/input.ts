@@ -13,9 +13,18 @@ export function parseText(what: string, input: string, limit: number = LIMITS.te
   return input.replace(/\r\n?/g, "\n").replaceAll("\0", "").replace(/^\n+/, "").trimEnd();
 }
 
+export function oneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+}
+
+/** For an agent's words, which are cut where a person's would be refused: nobody is there to shorten them. */
+export function clip(text: string, limit: number): string {
+  return text.slice(0, limit).toWellFormed();
+}
+
 export function parseLine(what: string, input: string, limit: number = LIMITS.nameLength): string {
-  const line = parseText(what, input.trim(), limit).replace(/[\s\p{Cc}]+/gu, " ");
-  if (!line.trim()) throw invalid(`The ${what} is empty.`);
+  const line = oneLine(parseText(what, input.trim(), limit));
+  if (!line) throw invalid(`The ${what} is empty.`);
   return line;
 }
 

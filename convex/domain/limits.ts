@@ -8,6 +8,7 @@ export const LIMITS = {
   nameLength: 80,
   titleLength: 256,
   textLength: 100_000,
+  pullRequestBodyLength: 65_000,
   scriptLength: 20_000,
   secretLength: 16_000,
   fileBytes: 20 * 1024 * 1024,
@@ -44,6 +45,8 @@ export const TIMES = {
   /** A deadline that fires this late shows that the backend was down, which is not the host's fault. */
   backendOutage: 5 * SECOND,
   stranded: 10 * MINUTE,
+  /** A reset time further off than this is a misreading. */
+  longestHold: 366 * DAY,
   unattachedFile: DAY,
   linger: 3 * SECOND,
   answer: 10 * MINUTE,

@@ -72,12 +72,13 @@ export function parseBranchName(input: string): string {
 export function branchName(template: string, issue: { key: string; title: string }, ordinal: number): string {
   const name = template
     .replaceAll("{id}", issue.key.toLowerCase())
-    .replaceAll("{title}", slugify(issue.title, 40) || "change");
+    .replaceAll("{title}", slugify(issue.title, 40) || "change")
+    .replace(/\.lock(?=\/|$)/g, "-lock");
   return ordinal > 1 ? `${name}-${ordinal}` : name;
 }
 
 export function parseBranchTemplate(input: string): string {
-  const template = parseLine("branch template", input);
+  const template = parseLine("branch template", input).replace(/^refs\/heads\//, "");
   if (!template.includes("{id}")) throw invalid("The branch template needs {id}, so that issues never share a branch.");
   const example = branchName(template, { key: "ENG-1", title: "title" }, 1);
   if (/[{}]/.test(example)) throw invalid("A branch template may use only {id} and {title}.");

@@ -16,17 +16,18 @@ const GIT_URL = /^(?:(?:https?|ssh|git):\/\/\w|file:\/\/\/|\/|\w[\w.-]*@\w[\w.-]
 /** Accepts `owner/repo`, any URL of a GitHub repository or of a page in it, another git URL, or an absolute path. */
 export function parseRepository(input: string): Repository {
   const text = parseLine("repository", input, 500);
-  if (/^https?:\/\/(?:[^/@]*:[^/@]*|(?:gh[a-z]_|github_pat_|glpat-)[^/@]*)@/i.test(text)) {
+  if (/^[a-z]+:\/\/(?:[^/@]*:[^/@]*|(?:gh[a-z]_|github_pat_|glpat-)[^/@]*)@/i.test(text)) {
     throw invalid("That URL holds a password or token, which every member would see. Remove it: hosts use their own.");
   }
-  const [, scheme, user, path] = ON_GITHUB.exec(text) ?? [];
+  const [, scheme, user, path] = ON_GITHUB.exec(text.replace(/^(\w+:\/\/[^/]+):\d+\//, "$1/")) ?? [];
   const slug = SLUG.exec(path ?? text)?.[1];
   if (slug && !path) return { kind: "github", slug };
   if (slug) {
     const overSsh = scheme ? scheme.toLowerCase() === "ssh" : user !== undefined;
     return { kind: "github", slug, url: `${overSsh ? "git@github.com:" : "https://github.com/"}${slug}.git` };
   }
-  if (!path && GIT_URL.test(text)) return { kind: "git", url: text };
+  if (!path && GIT_URL.test(text) && !/^[^/]*(\/\/|@)(www\.)?github\.com([:/]|$)/i.test(text))
+    return { kind: "git", url: text };
   throw invalid(`"${text}" is not a repository. Use owner/repo, a git URL, or an absolute path on the host.`);
 }
 

@@ -1,6 +1,6 @@
 import { type Infer, v } from "convex/values";
 import { literals } from "convex-helpers/validators";
-import { REPAIR_ATTEMPTS } from "./limits";
+import { REPAIR_ATTEMPTS, TIMES } from "./limits";
 
 export const RUN_STATES = [
   "queued",
@@ -82,7 +82,9 @@ export function endingOf(outcome: Outcome, { repairs, backoffs }: Budgets, now: 
         reason: `${outcome.reason} Starting again ${REPAIR_ATTEMPTS} times did not help. Mend the cause, then Retry.`,
       };
     case "limited": {
-      if (outcome.resetsAt && outcome.resetsAt > now) return { ...ending, state: "held", heldUntil: outcome.resetsAt };
+      const { resetsAt = 0 } = outcome;
+      if (resetsAt > now && resetsAt <= now + TIMES.longestHold)
+        return { ...ending, state: "held", heldUntil: resetsAt };
       const wait = outcome.passing ? BACKOFF_MS[backoffs] : undefined;
       if (wait) return { ...ending, state: "held", heldUntil: now + wait, backoffs: backoffs + 1 };
       return {

@@ -52,6 +52,11 @@ const NOT_CONNECTED = {
   passing: false,
 };
 
+const UNREADABLE_TOKEN = {
+  text: "The stored GitHub token cannot be read, since ENCRYPTION_KEY has changed. Connect GitHub again.",
+  passing: false,
+};
+
 export const open = internalAction({
   args: { openingId },
   handler: async (ctx, args): Promise<void> => {
@@ -59,7 +64,10 @@ export const open = internalAction({
     if (!found) return;
     const { opening, connection } = found;
     const result = connection
-      ? await createOrAdopt(await connectedClient(connection), opening).catch(explainFailure)
+      ? await connectedClient(connection).then(
+          (github) => createOrAdopt(github, opening).catch(explainFailure),
+          () => UNREADABLE_TOKEN,
+        )
       : NOT_CONNECTED;
     if ("passing" in result) await ctx.runMutation(internal.github.pulls.notOpened, { ...args, ...result });
     else await ctx.runMutation(internal.github.pulls.opened, { ...args, issueId: opening.issueId, pull: result });

@@ -41,8 +41,8 @@ async function blockerWait(ctx: QueryCtx, issueId: Id<"issues">): Promise<string
 
 async function cardOf(issue: Issue, explain: (issue: Issue) => Promise<string>) {
   const { workspaceId: _, ...card } = issue;
-  const waiting = issue.runStatus === "queued" && !issue.reason;
-  return { ...card, reason: waiting ? await explain(issue) : issue.reason };
+  const waiting = issue.runStatus === "queued" && (!issue.reason || issue.status === "blocked");
+  return { ...card, reason: waiting ? `${issue.reason ?? ""} ${await explain(issue)}`.trim() : issue.reason };
 }
 
 export function cardsOf(ctx: QueryCtx, issues: Issue[]) {

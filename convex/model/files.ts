@@ -37,3 +37,9 @@ export async function deleteFile(ctx: MutationCtx, file: Doc<"files">): Promise<
   await ctx.storage.delete(file.storageId);
   await ctx.db.delete(file._id);
 }
+
+/** For when the diff is replaced or forgotten. */
+export async function deletePatch(ctx: MutationCtx, { changes }: Doc<"work">): Promise<void> {
+  const patch = changes && (await ctx.db.get(changes.patchId));
+  if (patch) await deleteFile(ctx, patch);
+}

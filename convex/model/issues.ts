@@ -12,7 +12,7 @@ import { attachFiles } from "./files";
 import { pendingMessages, updateMessage } from "./messages";
 import { field, optionalField } from "./patch";
 import { load, present } from "./rows";
-import { descriptionOf } from "./state";
+import { descriptionOf, hasLease } from "./state";
 import { note } from "./timeline";
 
 type Issue = Doc<"issues">;
@@ -144,7 +144,7 @@ async function editDescription(ctx: MemberCtx, before: Issue, edit: IssueEdit): 
   if (text === briefText(before, old) && JSON.stringify(attachments) === JSON.stringify(old.attachments)) return;
 
   const unread = (await pendingMessages(ctx, before._id)).find(({ kind }) => kind === "brief");
-  const followed = unread !== undefined && before.runStatus !== "running";
+  const followed = unread !== undefined && !(await hasLease(ctx, before._id));
   if (followed) await updateMessage(ctx, unread, { text, attachments });
   await ctx.db.replace(old._id, { ...description, briefed: followed });
 }

@@ -8,7 +8,7 @@ import { hostFacts, markAbsent } from "./hosts";
 import { isFor, reachedCaps, ticketOf } from "./queue";
 import { reconcile } from "./reconcile";
 import { load } from "./rows";
-import { dropLease, endLease, leaseOf, runsLeasedBy } from "./runs";
+import { awaitHost, dropLease, endLease, leaseOf, runsLeasedBy } from "./runs";
 import { workOf } from "./state";
 import { note, SLIPWAY } from "./timeline";
 
@@ -69,7 +69,7 @@ export async function lapseLease(ctx: MutationCtx, run: Run): Promise<void> {
     await endLease(ctx, run, { kind: "interrupted", reason: "Its host stopped responding." });
   } else {
     await ctx.db.patch(run._id, { lease: "lapsed" });
-    await setDeadline(ctx, Date.now() + TIMES.stranded, { kind: "blocked", id: run._id, fence: run.fence });
+    await awaitHost(ctx, run);
     await note(ctx, run.issueId, SLIPWAY, "stopped hearing from the host, and offered the run to others.");
   }
   await reconcile(ctx, run.issueId);

@@ -20,11 +20,19 @@ export function rowsFor(ctx: QueryCtx, { origin, repositoryId, number }: PullReq
     .take(LIMITS.pullRequests);
 }
 
+async function unpinReviewStatus(ctx: MutationCtx, work: Doc<"work">): Promise<void> {
+  if (work.pinned && columnOf(work.pinned) === "review") await ctx.db.patch(work._id, { pinned: undefined });
+}
+
 export async function linkPullRequest(ctx: MutationCtx, issueId: Id<"issues">, pull: PullRequest): Promise<void> {
   const known = (await rowsFor(ctx, pull)).find((row) => row.issueId === issueId);
   if (known) return updatePullRequest(ctx, known, pull, "read");
   const { workspaceId } = await load(ctx, issueId);
-  await ctx.db.insert("pullRequests", { ...pull, workspaceId, issueId, round: (await workOf(ctx, issueId)).round });
+  const work = await workOf(ctx, issueId);
+  // A reset while GitHub was answering leaves this pull request to the round before.
+  const round = pull.branch === work.branch ? work.round : work.round - 1;
+  await ctx.db.insert("pullRequests", { ...pull, workspaceId, issueId, round });
+  await unpinReviewStatus(ctx, work);
   await note(ctx, issueId, SLIPWAY, `opened pull request #${pull.number}.`);
 }
 
@@ -49,7 +57,7 @@ export async function updatePullRequest(
   const work = await workOf(ctx, row.issueId);
   const reopened = row.state === "closed" && pull.state !== "closed" && pull.branch === work.branch;
   await ctx.db.patch(row._id, { ...pull, round: reopened ? work.round : row.round });
-  if (changed && work.pinned && columnOf(work.pinned) === "review") await ctx.db.patch(work._id, { pinned: undefined });
+  if (changed) await unpinReviewStatus(ctx, work);
   if (pull.state !== row.state) {
     await note(
       ctx,

@@ -1,6 +1,7 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
 import { LIMITS } from "../domain/limits";
+import { isActive } from "../domain/run";
 import { load } from "./rows";
 import { putEntry } from "./transcript";
 
@@ -38,10 +39,12 @@ async function show(ctx: MutationCtx, questionId: Id<"questions">): Promise<void
 export async function ask(
   ctx: MutationCtx,
   run: Doc<"runs">,
-  question: Pick<Question, "key" | "kind" | "text" | "detail" | "options">,
+  { key, kind, text, detail, options }: Pick<Question, "key" | "kind" | "text" | "detail" | "options">,
 ): Promise<void> {
-  const lease = { issueId: run.issueId, runId: run._id, fence: run.fence };
-  await show(ctx, await ctx.db.insert("questions", { ...question, ...lease, state: "open" }));
+  const question = { issueId: run.issueId, runId: run._id, fence: run.fence, key, kind, text, detail, options };
+  // One that cannot be put to anyone is withdrawn at once, so that the agent does not wait for it.
+  const open = isActive(run.state) && (await openQuestions(ctx, run.issueId)).length < LIMITS.openQuestions;
+  await show(ctx, await ctx.db.insert("questions", { ...question, state: open ? "open" : "withdrawn" }));
 }
 
 /** With no answer, the question is withdrawn. */

@@ -10,6 +10,7 @@ import { attemptOpening } from "./openings";
 import { ticketOf } from "./queue";
 import { reconcile } from "./reconcile";
 import { load } from "./rows";
+import { awaitHost } from "./runs";
 
 type Deadline = Doc<"deadlines">;
 
@@ -70,12 +71,12 @@ async function endHold(ctx: MutationCtx, run: Doc<"runs">): Promise<void> {
   if (run.state === "held") await ctx.db.patch(run._id, { state: "queued", reason: undefined, heldUntil: undefined });
 }
 
-async function checkStranded(ctx: MutationCtx, run: Doc<"runs">, { at, subject }: Deadline): Promise<void> {
+async function checkStranded(ctx: MutationCtx, run: Doc<"runs">, { at }: Deadline): Promise<void> {
+  if (run.strandsAt !== at || (run.state !== "blocked" && run.lease !== "lapsed")) return;
   const ticket = await ticketOf(ctx, run.issueId);
-  if (ticket?.runId !== run._id) return;
   const late = Date.now() - at > TIMES.backendOutage;
-  if (late || (await fleetOf(ctx, run.workspaceId)).some((host) => willTake(host, ticket))) {
-    await setDeadline(ctx, Date.now() + TIMES.stranded, subject);
+  if (late || !ticket || (await fleetOf(ctx, run.workspaceId)).some((host) => willTake(host, ticket))) {
+    await awaitHost(ctx, run);
   } else {
     await ctx.db.patch(run._id, { stranded: true });
   }

@@ -1,14 +1,16 @@
 import type { Doc } from "../_generated/dataModel";
+import { clip, oneLine } from "../domain/input";
 import { LIMITS } from "../domain/limits";
+import { invalid } from "../domain/refusal";
 import type { Report } from "../domain/report";
 import { addUsage, isActive } from "../domain/run";
 import type { LeaseCtx } from "./access";
-import { deleteFile } from "./files";
+import { deletePatch } from "./files";
 import { createDraft } from "./issues";
 import { renewLease } from "./leases";
 import { pendingMessages, updateMessage } from "./messages";
 import { startOpening } from "./openings";
-import { ask, openQuestions } from "./questions";
+import { ask } from "./questions";
 import { reconcile } from "./reconcile";
 import { load } from "./rows";
 import { endLease } from "./runs";
@@ -26,6 +28,7 @@ export async function applyReports(
   ctx: LeaseCtx,
   batch: { from: number; to: number; reports: Report[] },
 ): Promise<number> {
+  if (!Number.isInteger(batch.to) || batch.to < batch.from) throw invalid("The reports are numbered backwards.");
   const lease = await renewLease(ctx, ctx.run);
   if (batch.from !== lease.acknowledged + 1) return lease.acknowledged;
   await ctx.db.patch(lease._id, { acknowledged: batch.to });
@@ -66,11 +69,11 @@ async function applyFact(
     case "delivered":
       return recordDelivery(ctx, run, work, report);
     case "asked":
-      return recordQuestion(ctx, run, report);
+      return ask(ctx, run, report);
     case "suggested":
       return recordSuggestion(ctx, run, work, report);
     case "changes":
-      return recordChanges(ctx, work, report);
+      return recordChanges(ctx, run, work, report);
     case "pushed":
       return recordPush(ctx, run, report);
   }
@@ -91,16 +94,6 @@ async function recordDelivery(
   }
 }
 
-async function recordQuestion(
-  ctx: LeaseCtx,
-  run: Doc<"runs">,
-  { type: _, ...question }: ReportOf<"asked">,
-): Promise<void> {
-  if (isActive(run.state) && (await openQuestions(ctx, run.issueId)).length < LIMITS.openQuestions) {
-    await ask(ctx, run, question);
-  }
-}
-
 async function recordSuggestion(
   ctx: LeaseCtx,
   run: Doc<"runs">,
@@ -108,37 +101,60 @@ async function recordSuggestion(
   report: ReportOf<"suggested">,
 ): Promise<void> {
   const actor = `The agent on ${(await load(ctx, run.issueId)).key}`;
-  const { title, body } = report;
+  const [title, body] = [titleOr(report.title, "Untitled suggestion"), clip(report.body, LIMITS.textLength)];
   const draft = await createDraft(ctx, await load(ctx, run.projectId), { title, body, creatorId: work.ownerId, actor });
   await note(ctx, run.issueId, "The agent", `suggested ${draft.key}: ${draft.title}`);
 }
 
+/** Whether the branch is on GitHub with no pull request made or on its way, which Create PR mends. */
+async function lacksPullRequest(ctx: LeaseCtx, run: Doc<"runs">): Promise<boolean> {
+  const { work, opening, pullRequests } = await stateOf(ctx, run.issueId);
+  const made = pullRequests.some((pull) => pull.branch === work.branch && pull.round === work.round);
+  if (!work.pushedSha || opening || made) return false;
+  return (await load(ctx, run.projectId)).repository.kind === "github";
+}
+
 async function recordChanges(
   ctx: LeaseCtx,
+  run: Doc<"runs">,
   work: Doc<"work">,
   { changes, unpublished }: ReportOf<"changes">,
 ): Promise<void> {
   const patch = changes && (await ctx.db.get(changes.patchId));
   if (changes && patch?.issueId !== work.issueId) return;
-  const old = work.changes && work.changes.patchId !== changes?.patchId && (await ctx.db.get(work.changes.patchId));
-  if (old) await deleteFile(ctx, old);
-  await ctx.db.patch(work._id, { changes, unpublished });
+  if (work.changes?.patchId !== changes?.patchId) await deletePatch(ctx, work);
+  await ctx.db.patch(work._id, { changes, unpublished: unpublished || (await lacksPullRequest(ctx, run)) });
 }
 
-async function recordPush(
-  ctx: LeaseCtx,
-  run: Doc<"runs">,
-  { base, sha, title, body }: ReportOf<"pushed">,
-): Promise<void> {
+async function recordPush(ctx: LeaseCtx, run: Doc<"runs">, push: ReportOf<"pushed">): Promise<void> {
   const { issue, work, opening, pullRequests } = await stateOf(ctx, run.issueId);
   const { branch } = work;
   if (!branch) return;
-  if (sha !== work.pushedSha) await note(ctx, issue._id, ctx.host.name, `pushed ${sha.slice(0, 7)} to ${branch}.`);
-  await ctx.db.patch(work._id, { pushedSha: sha });
+  const moved = push.sha !== work.pushedSha;
+  if (moved) await note(ctx, issue._id, ctx.host.name, `pushed ${push.sha.slice(0, 7)} to ${branch}.`);
+  await ctx.db.patch(work._id, { pushedSha: push.sha });
+  if (!isActive(run.state)) {
+    if (await lacksPullRequest(ctx, run)) await ctx.db.patch(work._id, { unpublished: true });
+    return;
+  }
 
   const { repository } = await load(ctx, run.projectId);
-  const open = pullRequests.some((pull) => pull.state === "open" && pull.branch === branch);
-  if (repository.kind !== "github" || open || opening || !isActive(run.state)) return;
-  const { workspaceId } = issue;
-  await startOpening(ctx, { workspaceId, issueId: issue._id, repository: repository.slug, branch, base, title, body });
+  if (repository.kind !== "github" || pullRequests.some((pull) => pull.state === "open" && pull.branch === branch))
+    return;
+  if (opening && !opening.problem) return;
+  // What GitHub refused before may have been the commits, the base or the repository, and any of them may be new.
+  if (opening) await ctx.db.delete(opening._id);
+  await startOpening(ctx, {
+    workspaceId: issue.workspaceId,
+    issueId: issue._id,
+    repository: repository.slug,
+    branch,
+    base: push.base,
+    title: titleOr(push.title, issue.title),
+    body: clip(push.body, LIMITS.pullRequestBodyLength),
+  });
+}
+
+function titleOr(title: string, fallback: string): string {
+  return clip(oneLine(title), LIMITS.titleLength) || fallback;
 }

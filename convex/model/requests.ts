@@ -1,12 +1,12 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import { settledStatus } from "../domain/derive";
-import { parseText, requireAtMost } from "../domain/input";
+import { clip, parseText, requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import { invalid, refusal } from "../domain/refusal";
 import { columnOf, type ManualStatus } from "../domain/status";
 import { PERMISSION } from "../domain/transcript";
 import type { MemberCtx } from "./access";
-import { attachFiles } from "./files";
+import { attachFiles, deletePatch } from "./files";
 import { isShared } from "./hosts";
 import { briefText } from "./issues";
 import { addMessage, pendingMessages, updateMessage } from "./messages";
@@ -80,7 +80,7 @@ export async function sendMessage(ctx: MemberCtx, issue: Issue, input: string, f
   await wantRun(ctx, state);
   await closeQuestions(ctx, issue._id, {
     kind: "question",
-    answer: { text: text.slice(0, 200).toWellFormed(), author },
+    answer: { text: clip(text, 200), author },
   });
   const attachments = await attachFiles(ctx, issue._id, fileIds);
   const { transcriptId } = state.work;
@@ -148,6 +148,7 @@ export async function requestReset(ctx: MemberCtx, issue: Issue): Promise<void> 
   const state = await stateOf(ctx, issue._id);
   requireStarted(state);
   await haltWork(ctx, state);
+  await deletePatch(ctx, state.work);
   await ctx.db.patch(state.work._id, {
     ...NO_BRANCH,
     pinned: undefined,

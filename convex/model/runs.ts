@@ -70,9 +70,18 @@ export async function haltWork(ctx: MutationCtx, state: IssueState): Promise<voi
 }
 
 async function limitHost(ctx: MutationCtx, hostId: Id<"hosts">, agent: string, until: number): Promise<void> {
-  const others = (await load(ctx, hostId)).limits.filter((limit) => limit.agent !== agent);
+  const { limits } = await load(ctx, hostId);
+  if (limits.some((limit) => limit.agent === agent && limit.until >= until)) return;
+  const others = limits.filter((limit) => limit.agent !== agent);
   await ctx.db.patch(hostId, { limits: [...others, { agent, until }] });
   await setDeadline(ctx, until, { kind: "limit", id: hostId });
+}
+
+/** Starts the ten minutes after which a blocked run that no host can take asks for a person. */
+export async function awaitHost(ctx: MutationCtx, { _id, fence }: Run): Promise<void> {
+  const strandsAt = Date.now() + TIMES.stranded;
+  await ctx.db.patch(_id, { strandsAt });
+  await setDeadline(ctx, strandsAt, { kind: "blocked", id: _id, fence });
 }
 
 /** The run's host is done with it, willingly or not. */
@@ -88,13 +97,12 @@ export async function endLease(ctx: MutationCtx, run: Run, outcome: Outcome): Pr
     await putEntry(ctx, run.transcriptId, `${run._id}/${run.fence}`, { type: "notice", level, text: ending.reason });
   }
 
-  const subject = { id: run._id, fence: run.fence };
   if (ending.state === "blocked") {
-    await setDeadline(ctx, now + TIMES.stranded, { kind: "blocked", ...subject });
+    await awaitHost(ctx, run);
     await note(ctx, run.issueId, SLIPWAY, `queued the run again. ${ending.reason}`);
   } else if (ending.heldUntil && run.hostId) {
     await limitHost(ctx, run.hostId, run.agent, ending.heldUntil);
-    await setDeadline(ctx, ending.heldUntil, { kind: "held", ...subject });
+    await setDeadline(ctx, ending.heldUntil, { kind: "held", id: run._id, fence: run.fence });
   } else if (ending.state === "completed") {
     await ctx.db.patch((await workOf(ctx, run.issueId))._id, { publishWanted: false });
   } else {

@@ -27,6 +27,14 @@ export function runsOf(ctx: QueryCtx, issueId: IssueId, count: number): Promise<
     .take(count);
 }
 
+/** Whether a host may have an agent on the issue: a stopped run's or a silent host's too. */
+export async function hasLease(ctx: QueryCtx, issueId: IssueId): Promise<boolean> {
+  const leased = ctx.db
+    .query("runs")
+    .withIndex("by_issue_lease", (q) => q.eq("issueId", issueId).gt("lease", undefined));
+  return (await leased.first()) !== null;
+}
+
 export function openingOf(ctx: QueryCtx, issueId: IssueId): Promise<Doc<"openings"> | null> {
   return ctx.db
     .query("openings")
@@ -73,9 +81,7 @@ function runFacts({ state, reason, stranded, lease }: Doc<"runs">): IssueFacts["
     const advice = "No host that can take it has been online for ten minutes. Start one, and it carries on.";
     return { state: "blocked", reason: `${blockedFor} ${advice}`, stranded };
   }
-  if (lapsed || state === "blocked")
-    return { state: "blocked", reason: `${blockedFor} The next free host resumes it.` };
-  return { state, reason };
+  return { state: lapsed ? "blocked" : state, reason: blockedFor };
 }
 
 function openingFacts({ problem, failures }: Doc<"openings">): IssueFacts["opening"] {

@@ -1,0 +1,256 @@
+import { makeFunctionReference } from "convex/server";
+import { expect, it } from "vitest";
+import { api } from "../../convex/_generated/api";
+import { newSecret, TOKEN_ISSUER } from "../../convex/domain/credential";
+import { FILES_PATH } from "../../convex/domain/files";
+import { WEBHOOK_PATH } from "../../convex/domain/github";
+import { refusal, refusalOf } from "../../convex/domain/refusal";
+import http from "../../convex/http";
+import { addCredential } from "../../convex/model/credentials";
+import { createWorkspace } from "../../convex/model/workspaces";
+import schema from "../../convex/schema";
+import { call, download, enrol, PAGE, personIn, publicFunctions, signIn, team, upload } from "./fixture";
+
+/** Every name and text in the victim's workspace holds this word. */
+const PRIVATE = "private";
+
+/** No public function makes a second workspace. */
+async function outsider(t) {
+  const secret = newSecret();
+  const workspaceId = await t.run(async (ctx) => {
+    const userId = await ctx.db.insert("users", { name: "Outsider" });
+    await addCredential(ctx, secret, { kind: "person", userId });
+    return createWorkspace(ctx, "Elsewhere", userId);
+  });
+  return { workspaceId, ...personIn(workspaceId, await signIn(t, secret)) };
+}
+
+async function scene() {
+  const world = await team({ project: { setupScript: PRIVATE }, host: { name: PRIVATE } });
+  const { t, owner, host, workspaceId } = world;
+  await owner.ask(api.workspaces.rename, { name: PRIVATE });
+  await owner.client.mutation(api.workspaces.editProfile, { name: PRIVATE });
+  await owner.ask(api.secrets.set, { project: "ENG", name: PRIVATE, value: PRIVATE });
+  const file = await owner.upload(PRIVATE);
+  const idle = await world.working({ title: PRIVATE });
+  await idle.run.report({ type: "changes", unpublished: true });
+  await idle.run.end();
+  const { issue, run } = await world.working({ title: PRIVATE, attachments: [file.id] });
+  await run.report({ type: "asked", key: "q", kind: "question", text: PRIVATE, options: [] });
+  await owner.create({ title: PRIVATE });
+  const { transcriptId, questions } = await owner.view(issue);
+
+  const other = await outsider(t);
+  await other.ask(api.projects.create, { key: "OWN", repository: "else/where" });
+  const [viewer, member] = [await world.join("viewer", "Viewer"), await world.join("member")];
+  return {
+    ...{ t, workspaceId, other, owner, issue, transcriptId, github: world.github },
+    ...{ idle: idle.issue, lease: run.lease, fileId: file.id, hostId: host.id, questionId: questions[0]._id },
+    userId: (await owner.client.query(api.workspaces.mine, {})).user._id,
+    ownIssue: await other.create({ project: "OWN", todo: false }),
+    queuedRunId: (await host.offers())[0].runId,
+    profile: host.profile,
+    callers: {
+      stranger: t,
+      "token of another issuer": t.withIdentity({
+        issuer: "https://elsewhere.invalid",
+        subject: await t.run(async (ctx) => (await ctx.db.query("credentials").first())._id),
+      }),
+      "token of no credential": t.withIdentity({ issuer: TOKEN_ISSUER, subject: "nobody" }),
+      outsider: other.client,
+      viewer: viewer.client,
+      member: member.client,
+      owner: owner.client,
+      "foreign host": (await enrol(t, other, { shared: true })).client,
+      "idle host": (await enrol(t, member, { name: "spare" })).client,
+      holder: host.client,
+    },
+  };
+}
+
+// Who is entitled. The first of each is the caller that shows the arguments to be good.
+const ADMINS = ["owner"];
+const MEMBERS = ["member", ...ADMINS];
+const VIEWERS = ["viewer", ...MEMBERS];
+const PEOPLE = ["outsider", ...VIEWERS];
+const HOLDER = ["holder"];
+const HOSTS = [...HOLDER, "idle host", "foreign host"];
+
+const none = () => ({});
+const inWorkspace = (entitled, args = none, more = {}) => ({
+  entitled,
+  args: (s) => ({ workspaceId: s.workspaceId, ...args(s) }),
+  // With no id of the victim's among its arguments, the call is simply about the caller's own workspace.
+  namesVictim: args !== none,
+  ...more,
+});
+const underLease = (args = none) => ({ entitled: HOLDER, args: (s) => ({ ...s.lease, ...args(s) }) });
+/** The code or secret is the access: `args` has none that is good, and `key` supplies one. */
+const byKey = (args, key, quiet) => ({ entitled: [], args, key, quiet });
+const anIssue = ({ issue }) => ({ issue });
+const aTranscript = (more) => (s) => ({ transcriptId: s.transcriptId, ...more });
+const OWN_ONLY = { namesVictim: false };
+const invitation = async (s) => ({ code: await s.owner.ask(api.workspaces.invite, { role: "member" }) });
+const guess = () => ({ code: "0".repeat(32) });
+
+/** `quiet` is the answer of a function that tells nothing instead of refusing. */
+const TABLE = {
+  "auth:describeLink": byKey(guess, invitation, null),
+  "auth:redeemLink": byKey(() => ({ ...guess(), secret: newSecret(), name: "Newcomer" }), invitation),
+  "auth:acceptInvitation": { ...byKey(guess, invitation), as: "outsider" },
+  "auth:token": byKey(
+    () => ({ secret: newSecret() }),
+    async (s) => {
+      const secret = newSecret();
+      await s.t.mutation(api.auth.redeemLink, { ...(await invitation(s)), secret, name: "Newcomer" });
+      return { secret };
+    },
+    null,
+  ),
+  "auth:deviceCode": { entitled: PEOPLE, args: none },
+  "auth:signOut": { entitled: PEOPLE, args: none },
+  "workspaces:mine": { entitled: PEOPLE, args: none },
+  "workspaces:editProfile": { entitled: PEOPLE, args: () => ({ name: "Renamed" }) },
+  "workspaces:rename": inWorkspace(ADMINS, () => ({ name: "Renamed" }), OWN_ONLY),
+  "workspaces:members": inWorkspace(VIEWERS),
+  "workspaces:invite": inWorkspace(ADMINS, () => ({ role: "admin" }), OWN_ONLY),
+  "projects:list": inWorkspace(VIEWERS),
+  "projects:create": inWorkspace(ADMINS, () => ({ key: "NEW", repository: "acme/new" }), OWN_ONLY),
+  "projects:edit": inWorkspace(ADMINS, () => ({ project: "ENG", setupScript: "true" })),
+  "secrets:names": inWorkspace(VIEWERS, () => ({ project: "ENG" })),
+  "secrets:set": inWorkspace(ADMINS, () => ({ project: "ENG", name: "TOKEN", value: "value" })),
+  "secrets:remove": inWorkspace(ADMINS, () => ({ project: "ENG", name: PRIVATE })),
+  "secrets:forRun": underLease(),
+  "github/connection:status": inWorkspace(VIEWERS),
+  "github/connection:connect": inWorkspace(ADMINS, (s) => ({ token: s.github.token, apiUrl: s.github.url }), OWN_ONLY),
+  "issues:column": inWorkspace(VIEWERS, () => ({ column: "todo", project: "ENG", paginationOpts: PAGE })),
+  "issues:view": inWorkspace(VIEWERS, anIssue, { quiet: null }),
+  "issues:timeline": inWorkspace(VIEWERS, ({ issue }) => ({ issue, paginationOpts: PAGE })),
+  "issues:create": inWorkspace(MEMBERS, () => ({ project: "ENG", title: "New" })),
+  "issues:edit": inWorkspace(MEMBERS, ({ issue }) => ({ issue, title: "Edited" })),
+  "issues:move": inWorkspace(MEMBERS, ({ issue }) => ({ issue, to: "cancelled" })),
+  "issues:setBlocker": inWorkspace(MEMBERS, ({ issue, idle }) => ({ issue, blocker: idle, blocked: true })),
+  "issues:retry": inWorkspace(MEMBERS, ({ idle }) => ({ issue: idle })),
+  "issues:publish": inWorkspace(MEMBERS, ({ idle }) => ({ issue: idle })),
+  "issues:stop": inWorkspace(MEMBERS, anIssue),
+  "issues:reset": inWorkspace(MEMBERS, anIssue),
+  "conversation:latest": inWorkspace(VIEWERS, aTranscript()),
+  "conversation:earlier": inWorkspace(VIEWERS, aTranscript({ before: 100 })),
+  "conversation:tail": inWorkspace(VIEWERS, aTranscript({ after: 0 })),
+  "conversation:send": inWorkspace(MEMBERS, ({ issue }) => ({ issue, text: "Hello" })),
+  "conversation:answer": inWorkspace(MEMBERS, ({ questionId }) => ({ questionId, text: "Yes" })),
+  "hosts:list": inWorkspace(VIEWERS),
+  "hosts:code": inWorkspace(MEMBERS),
+  "hosts:share": inWorkspace(["owner"], ({ hostId }) => ({ hostId, shared: true })),
+  "hosts:enrol": byKey(
+    () => ({ ...guess(), name: "new", secret: newSecret() }),
+    async (s) => ({ code: await s.owner.ask(api.hosts.code) }),
+  ),
+  "hosts:announce": { entitled: HOSTS, args: ({ profile }) => ({ profile, restarted: true }) },
+  "hosts:leave": { entitled: HOSTS, args: none },
+  // A heartbeat also says that its own host is there, whatever leases it names.
+  "hosts:heartbeat": { entitled: HOLDER, args: (s) => ({ leases: [s.lease] }), quiet: [false], writes: "presence" },
+  "runs:offers": { entitled: HOLDER, args: none, quiet: [] },
+  "runs:claim": { entitled: HOLDER, args: (s) => ({ runId: s.queuedRunId }), quiet: null },
+  "runs:inbox": underLease(),
+  "runs:recap": underLease(),
+  "runs:answer": underLease(() => ({ key: "q" })),
+  "runs:report": underLease(() => ({ from: 4, to: 4, reports: [{ type: "session", sessionId: "new" }] })),
+  "upload by a person": inWorkspace(MEMBERS),
+  "upload by a host": underLease(),
+  "download by a person": inWorkspace(VIEWERS, ({ fileId }) => ({ fileId })),
+  "download by a host": underLease(({ fileId }) => ({ fileId })),
+};
+
+async function invoke(name, client, { fileId, ...args }) {
+  if (name.includes(":")) return call(client, makeFunctionReference(name), args);
+  const response = await (name.startsWith("upload") ? upload(client, args) : download(client, args, fileId));
+  if (response.ok) return response.text();
+  const { code, message } = await response.json();
+  throw refusal(code, message);
+}
+
+function everything(t, except) {
+  return t.run(async (ctx) => {
+    const tables = Object.keys(schema.tables).filter((table) => table !== except);
+    const system = ["_storage", "_scheduled_functions"].map((table) => ctx.db.system.query(table).collect());
+    return JSON.stringify(await Promise.all([...tables.map((table) => ctx.db.query(table).collect()), ...system]));
+  });
+}
+
+it("has a row for every public function and file route", () => {
+  const rows = Object.keys(TABLE).filter((name) => name.includes(":"));
+  expect(rows.sort()).toEqual(publicFunctions.toSorted());
+  const routes = http.getRoutes().flatMap(([path, method]) => (method === "OPTIONS" ? [] : `${method} ${path}`));
+  expect(routes.sort()).toEqual([`GET ${FILES_PATH}/*`, `POST ${FILES_PATH}`, `POST ${WEBHOOK_PATH}`]);
+});
+
+it.each(Object.entries(TABLE))("lets only those entitled use %s", async (name, row) => {
+  const s = await scene();
+  const args = row.args(s);
+  const attempts = Object.entries(s.callers).flatMap(([who, client]) =>
+    row.entitled.includes(who) ? [] : [[who, client, args]],
+  );
+  if (row.namesVictim) {
+    attempts.push(["outsider at home", s.other.client, { ...args, workspaceId: s.other.workspaceId }]);
+  }
+
+  const before = await everything(s.t, row.writes);
+  for (const [who, client, sent] of attempts) {
+    const { answer, error } = await invoke(name, client, sent).then(
+      (answer) => ({ answer }),
+      (error) => ({ error }),
+    );
+    if (error) {
+      const codes = ["signed-out", "forbidden", "not-found", "lease-lost", ...(row.key ? ["invalid"] : [])];
+      expect(codes, `${who}: ${error}`).toContain(refusalOf(error)?.code);
+      expect(refusalOf(error).message, who).not.toContain(PRIVATE);
+    } else expect({ who, answer }).toStrictEqual({ who, answer: row.quiet });
+  }
+  expect(await everything(s.t, row.writes)).toBe(before);
+
+  const entitled = s.callers[row.entitled[0] ?? row.as ?? "stranger"];
+  expect(await invoke(name, entitled, { ...args, ...(await row.key?.(s)) })).not.toStrictEqual(row.quiet);
+});
+
+it("shows an outsider and their host nothing of the victim's, and lets them change none of it", async () => {
+  const s = await scene();
+  const view = await s.owner.view(s.issue);
+  const rows = Object.entries(TABLE).filter(([name, row]) => !row.namesVictim && !row.key && name !== "auth:signOut");
+  for (const [name, row] of rows) {
+    const args = row.args({ ...s, workspaceId: s.other.workspaceId });
+    if (args.runId) continue;
+    const client = row.entitled.includes("holder") ? s.callers["foreign host"] : s.other.client;
+    expect(JSON.stringify(await invoke(name, client, args)), name).not.toContain(PRIVATE);
+  }
+  expect(await s.owner.view(s.issue)).toEqual(view);
+});
+
+it("refuses another workspace's files, people, hosts and issues on one's own issue", async () => {
+  const s = await scene();
+  const loose = await s.owner.upload();
+  const issue = s.ownIssue;
+  await s.other.move(issue, "todo");
+  const before = await everything(s.t);
+  const edits = [{ attachments: [loose.id] }, { assigneeId: s.userId }, { pinnedHostId: s.hostId }];
+  const attempts = [
+    ...edits.map((edit) => [api.issues.edit, { issue, ...edit }]),
+    ...[...edits, { blockedBy: [s.issue] }].map((edit) => [api.issues.create, { project: "OWN", title: "T", ...edit }]),
+    [api.issues.setBlocker, { issue, blocker: s.issue, blocked: true }],
+    [api.conversation.send, { issue, text: "Look", attachments: [loose.id] }],
+  ];
+  for (const [fn, args] of attempts) {
+    await expect(s.other.ask(fn, args)).rejects.toMatchObject({ data: { code: "not-found" } });
+  }
+  expect(await everything(s.t)).toBe(before);
+});
+
+it("keeps a host to the files and messages of the issue that it holds", async () => {
+  const s = await scene();
+  const { holder } = s.callers;
+  const order = await holder.mutation(api.runs.claim, { runId: s.queuedRunId });
+  expect((await download(holder, order.lease, s.fileId)).status).toBe(404);
+  const reports = [{ type: "delivered", messageIds: order.messages.map(({ id }) => id) }];
+  expect(await holder.mutation(api.runs.report, { ...s.lease, from: 4, to: 4, reports })).toBe(4);
+  expect((await holder.query(api.runs.inbox, order.lease)).messages).toHaveLength(1);
+});

@@ -1,0 +1,104 @@
+import { expect, it } from "vitest";
+import { api } from "../../convex/_generated/api";
+import { nextCursor, TranscriptFold } from "../../convex/domain/transcript";
+import { team } from "./fixture";
+
+const entry = (key, text) => ({ type: "entry", key, entry: { type: "text", text } });
+const more = (key, text) => ({ type: "more", key, text });
+
+/** Follows the tail as a browser does. `receive` is one result of the subscription. */
+async function follow(owner, transcriptId) {
+  const fold = new TranscriptFold();
+  let { rows, cursor } = await owner.ask(api.conversation.latest, { transcriptId });
+  fold.add(rows);
+  const viewer = {
+    bytes: 0,
+    texts: () => fold.entries().map((placed) => placed.entry.text),
+    async receive() {
+      const tail = await owner.ask(api.conversation.tail, { transcriptId, after: cursor });
+      viewer.bytes += JSON.stringify(tail).length;
+      fold.add(tail);
+      cursor = nextCursor(cursor, tail);
+    },
+  };
+  return viewer;
+}
+
+it("compacts a finished message into one row, in its place", async () => {
+  const { owner, working } = await team();
+  const { issue, run } = await working();
+  const { transcriptId } = run;
+  await run.report(entry("a", "One"), more("a", " two"));
+  const viewer = await follow(owner, transcriptId);
+  await owner.send(issue, "Meanwhile");
+  await run.report(more("a", " three"), more("unknown", "ignored"));
+  await viewer.receive();
+  const expected = ["# Add a thing", "One two three", "Meanwhile"];
+  expect(viewer.texts()).toEqual(expected);
+
+  await run.report(entry("a", "One two three"));
+  await viewer.receive();
+  expect(viewer.texts()).toEqual(expected);
+  expect((await owner.ask(api.conversation.latest, { transcriptId })).rows).toHaveLength(3);
+});
+
+it("keeps apart the entries of two leases that use one key", async () => {
+  const { owner, host, working } = await team();
+  const { issue, run } = await working();
+  await run.report(entry("a", "Before"));
+  await host.restart();
+  await (await host.claim()).report(entry("a", "After"));
+  expect((await owner.entries(issue)).slice(1).map(({ text }) => text)).toEqual([
+    "Before",
+    "Its host restarted.",
+    "After",
+  ]);
+});
+
+it("opens on the newest entries and pages back through whole ones", async () => {
+  const { owner, working } = await team();
+  const { issue, run } = await working();
+  const numbers = Array.from({ length: 130 }, (_, number) => `${number}`);
+  await run.report(...numbers.map((key) => entry(key, key)));
+  await run.report(...numbers.map((key) => more(key, "!")));
+  expect((await follow(owner, run.transcriptId)).texts()).toEqual(numbers.slice(-60).map((key) => `${key}!`));
+  expect((await owner.entries(issue)).slice(1).map(({ text }) => text)).toEqual(numbers.map((key) => `${key}!`));
+});
+
+it("bounds a page and the tail by size", async () => {
+  const { owner, working } = await team();
+  const { issue, run } = await working();
+  const { transcriptId } = run;
+  await run.report(...Array.from({ length: 20 }, (_, key) => entry(`${key}`, "x".repeat(100_000))));
+  const page = await owner.ask(api.conversation.latest, { transcriptId });
+  const tail = await owner.ask(api.conversation.tail, { transcriptId, after: 0 });
+  for (const result of [page, tail]) expect(JSON.stringify(result).length).toBeLessThan(510_000);
+  expect(await owner.entries(issue)).toHaveLength(21);
+});
+
+it("sends a viewer bytes that grow linearly with the text", async () => {
+  const { owner, working } = await team();
+  const { run } = await working();
+  await run.report(entry("a", ""));
+  const viewer = await follow(owner, run.transcriptId);
+  const totals = [];
+  for (let chunk = 1; chunk <= 128; chunk++) {
+    await run.report(more("a", "ten bytes "));
+    await viewer.receive();
+    if (chunk % 64 === 0) totals.push(viewer.bytes);
+  }
+  expect(viewer.texts().at(-1)).toBe("ten bytes ".repeat(128));
+  expect(totals[1] / totals[0]).toBeLessThan(2.1);
+});
+
+it("changes nothing that the board reads on an append or a heartbeat", async () => {
+  const { t, host, working, pass } = await team();
+  const { run } = await working();
+  const tables = ["issues", "work", "runs", "hosts", "queue", "transcripts"];
+  const board = () => t.run((ctx) => Promise.all(tables.map((table) => ctx.db.query(table).collect())));
+  const before = await board();
+  await pass(10_000);
+  await run.report(entry("a", "One"), more("a", " two"));
+  await host.beat(run);
+  expect(await board()).toEqual(before);
+});
