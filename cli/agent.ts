@@ -1,0 +1,123 @@
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { execa } from "execa";
+import { requireAtMost } from "../convex/domain/input";
+import { LIMITS } from "../convex/domain/limits";
+import { agentLabel, parseAgentName } from "../convex/domain/names";
+import { installAdapter } from "../host/agents/adapters";
+import type { Profile } from "../host/agents/profile";
+import { adapterOf, listAgents, PROFILES, resolveAgent } from "../host/agents/registry";
+import { editConfig, readConfig } from "../host/config";
+import { hostFolders } from "../host/folders";
+import { openHome } from "./home";
+import { readSecret } from "./input";
+import { JSON_FLAG, type JsonOption, show, table } from "./output";
+
+export function define(agent: Command): void {
+  agent.description("set up the agents that this machine can run");
+  agent
+    .command("add <name> <command...>")
+    .usage("<name> -- <command> [argument...]")
+    .description("add any ACP agent, beside claude and codex")
+    .option(...JSON_FLAG)
+    .action(add);
+  agent.command("remove <name>").description("remove an added agent").action(remove);
+  agent
+    .command("list")
+    .description("show which agents are ready")
+    .option(...JSON_FLAG)
+    .action(list);
+  agent
+    .command("login <name>")
+    .description("store a token for claude or codex, read from standard input")
+    .action(login);
+  agent.command("logout <name>").description("forget that token, and go back to the agent's own login").action(logout);
+  agent
+    .command("update <name> [version]")
+    .description("install the adapter of claude or codex: the tested version, another, or latest")
+    .option(...JSON_FLAG)
+    .action(update);
+}
+
+function requireProfile(name: string): Profile {
+  const profile = PROFILES.get(name);
+  if (!profile)
+    throw new Error(`That works for claude and codex only. Give ${name} what it needs with \`slipway host allow\`.`);
+  return profile;
+}
+
+/** The agent will start in a checkout, so the files that its command names need their full paths. */
+function anchored([program = "", ...args]: string[]): string[] {
+  const files = args.map((word) => (/[./]/.test(word) && word !== "." && existsSync(word) ? realpathSync(word) : word));
+  return [program.includes("/") ? resolve(program) : program, ...files];
+}
+
+async function add(input: string, words: string[], options: JsonOption): Promise<void> {
+  const [name, folders, command] = [parseAgentName(input), hostFolders(openHome()), anchored(words)];
+  if (PROFILES.has(name)) throw new Error(`${name} is built in. Choose another name.`);
+  await resolveAgent(folders, { ...readConfig(folders), agents: { [name]: command } }, name);
+  editConfig(folders, (config) => {
+    config.agents[name] = command;
+    requireAtMost("agents", PROFILES.size + Object.keys(config.agents).length, LIMITS.agents);
+  });
+  show(options, { name, command }, `Added ${name}. Choose it on an issue, or with --agent ${name}.`);
+}
+
+function remove(input: string): void {
+  const name = parseAgentName(input);
+  editConfig(hostFolders(openHome()), (config) => {
+    if (!Object.hasOwn(config.agents, name)) throw new Error(`No agent ${name} was added on this machine.`);
+    delete config.agents[name];
+  });
+  console.log(`Removed ${name}.`);
+}
+
+async function list(options: JsonOption): Promise<void> {
+  const agents = await listAgents(hostFolders(openHome()));
+  show(options, agents, table(agents.map(({ name, problem }) => [name, problem ?? "Ready."])));
+}
+
+async function login(input: string): Promise<void> {
+  const name = parseAgentName(input);
+  // A terminal wraps a long token, and the line breaks come along when it is copied.
+  const token = (await readSecret(requireProfile(name).tokenHint)).replace(/\s+/g, "");
+  editConfig(hostFolders(openHome()), (config) => {
+    config.tokens[name] = token;
+  });
+  console.log(`Stored. ${agentLabel(name)} uses it from its next run on this machine.`);
+}
+
+function logout(input: string): void {
+  const name = parseAgentName(input);
+  requireProfile(name);
+  editConfig(hostFolders(openHome()), (config) => delete config.tokens[name]);
+  console.log(`${agentLabel(name)} has no stored token now.`);
+}
+
+async function exactVersion({ adapter }: Profile, input: string): Promise<string> {
+  const wanted = input.trim().toLowerCase().replace(/^v/, "");
+  const version = wanted === "latest" ? (await execa("npm", ["view", adapter.package, "version"])).stdout : wanted;
+  if (!/^\d+\.\d+\.\d+(-[\w.]+)?$/.test(version))
+    throw new Error(`"${input}" is not a version. Use one like ${adapter.version}, or latest.`);
+  return version;
+}
+
+async function update(input: string, wanted: string | undefined, options: JsonOption): Promise<void> {
+  const [name, folders] = [parseAgentName(input), hostFolders(openHome())];
+  const profile = requireProfile(name);
+  const version = wanted && (await exactVersion(profile, wanted));
+  const adapter = adapterOf(folders, version ? { [name]: version } : {}, name, profile);
+  await installAdapter(adapter.folder, adapter, {
+    onProgress: (text) => process.stderr.isTTY && process.stderr.write(text),
+  });
+  editConfig(folders, (config) => {
+    if (version) config.versions[name] = version;
+    else delete config.versions[name];
+  });
+  show(
+    options,
+    { name, version: adapter.version },
+    `${agentLabel(name)} runs through ${adapter.package}@${adapter.version}.`,
+  );
+}

@@ -1,0 +1,34 @@
+import type { Command } from "commander";
+import { api } from "../convex/_generated/api";
+import { newSecret } from "../convex/domain/credential";
+import { httpClient } from "../host/http";
+import { saveLogin } from "./account";
+import { openHome } from "./home";
+import { parseOrigin } from "./input";
+import { JSON_FLAG, type JsonOption, show } from "./output";
+
+export function define(command: Command): void {
+  command
+    .description("sign this machine in to a server")
+    .argument("<link>", "a sign-in link from the board's profile page, or an invitation")
+    .option("--name <name>", "your name, for an invitation")
+    .option(...JSON_FLAG)
+    .action(login);
+}
+
+async function login(link: string, { name, ...options }: JsonOption & { name?: string }): Promise<void> {
+  const [url, secret, home] = [parseOrigin(link), newSecret(), openHome()];
+  if (!link.includes("#"))
+    throw new Error(`That is not a sign-in link. Make one for another device in your profile at ${url}.`);
+  const client = httpClient(url);
+  const purpose = await client.query(api.auth.describeLink, { code: link });
+  if (purpose?.kind === "invitation" && !name)
+    throw new Error("That link is an invitation. Give your name with --name.");
+  await client.mutation(api.auth.redeemLink, { code: link, secret, name });
+  client.setAuth((await client.action(api.auth.token, { secret })) ?? "");
+  const { user, workspaces } = await client.query(api.workspaces.mine, {});
+  const [workspace] = workspaces;
+  if (!workspace) throw new Error(`${user.name} belongs to no workspace at ${url}. Ask for an invitation.`);
+  saveLogin(home, { url, publicUrl: url, secret, workspaceId: workspace._id, slug: workspace.slug });
+  show(options, { url, name: user.name, workspace: workspace.name }, `Signed in to ${workspace.name} as ${user.name}.`);
+}

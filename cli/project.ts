@@ -1,0 +1,108 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Command } from "commander";
+import type { FunctionArgs } from "convex/server";
+import { api } from "../convex/_generated/api";
+import { parseChoice } from "../convex/domain/input";
+import { parseProjectKey } from "../convex/domain/names";
+import { repositoryName } from "../convex/domain/repository";
+import { type Account, signIn } from "./account";
+import { textOrStdin } from "./input";
+import { JSON_FLAG, type JsonOption, show, table } from "./output";
+
+type Edit = Omit<FunctionArgs<typeof api.projects.edit>, "workspaceId" | "project">;
+
+const isTrue = (value: string): boolean => parseChoice("switch", value, ["true", "false"]) === "true";
+const cap = (value: string): number | null => (value.trim() ? Number(value) : null);
+
+/** An empty value clears a setting. */
+const SETTINGS = {
+  "create-pr": (value) => ({ automation: { createPr: isTrue(value) } }),
+  "base-branch": (baseBranch) => ({ baseBranch }),
+  "setup-script": (setupScript) => ({ setupScript }),
+  "default-agent": (defaultAgent) => ({ defaultAgent }),
+  "branch-template": (branchTemplate) => ({ branchTemplate }),
+  "max-runs": (value) => ({ maxRuns: cap(value) }),
+  "max-in-review": (value) => ({ maxInReview: cap(value) }),
+  repository: (value) => ({ repository: locate(value) }),
+} satisfies Record<string, (value: string) => Edit>;
+const SETTING_NAMES = Object.keys(SETTINGS) as (keyof typeof SETTINGS)[];
+
+export function define(project: Command): void {
+  project.description("add repositories and change their settings");
+  project
+    .command("add <repository>")
+    .description("add a repository: owner/repo on GitHub, a git URL, or a path")
+    .requiredOption("--key <key>", "begins its issues' ids, like ENG")
+    .option(...JSON_FLAG)
+    .action(add);
+  project
+    .command("set <project> <setting=value...>")
+    .description(`change settings (a value of - is read from standard input): ${SETTING_NAMES.join(", ")}`)
+    .option(...JSON_FLAG)
+    .action(set);
+  project
+    .command("list")
+    .description("list projects")
+    .option(...JSON_FLAG)
+    .action(list);
+}
+
+/** Gives a folder on this machine its full path. Anything else is for the backend to read. */
+function locate(input: string): string {
+  const typed = input.trim();
+  const path = resolve(typed.replace(/^~(?=\/|$)/, homedir()));
+  const isRepository = existsSync(join(path, ".git")) || existsSync(join(path, "objects"));
+  const isPath = /^[~./]/.test(typed);
+  if (isPath && !isRepository) {
+    throw new Error(
+      `${path} ${existsSync(path) ? "is not a git repository" : "does not exist"}. Give a repository's top folder, or its URL.`,
+    );
+  }
+  if (!isPath && isRepository && /^[^/]+\/[^/]+$/.test(typed)) {
+    throw new Error(
+      `${typed} could be the folder here or a repository on GitHub. Use ./${typed} or https://github.com/${typed}.`,
+    );
+  }
+  return isRepository ? path : typed;
+}
+
+async function projectsOf({ client, scope }: Account) {
+  const projects = await client.query(api.projects.list, scope);
+  return projects.map(({ _id, _creationTime, workspaceId, repository, automation, ...settings }) => ({
+    ...settings,
+    ...automation,
+    repository: repositoryName(repository),
+  }));
+}
+
+async function showProject(account: Account, input: string, options: JsonOption, verb: string): Promise<void> {
+  const project = (await projectsOf(account)).find(({ key }) => key === parseProjectKey(input));
+  show(options, project, `${verb} ${project?.key}: ${project?.repository}`);
+}
+
+async function add(repository: string, { key, ...options }: JsonOption & { key: string }): Promise<void> {
+  const account = await signIn();
+  await account.client.mutation(api.projects.create, { ...account.scope, key, repository: locate(repository) });
+  await showProject(account, key, options, "Added");
+}
+
+async function set(project: string, pairs: string[], options: JsonOption): Promise<void> {
+  let edit: Edit = {};
+  for (const pair of pairs) {
+    const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (!name) throw new Error(`"${pair}" has no value. Write it as setting=value.`);
+    const more: Edit = SETTINGS[parseChoice("setting", name, SETTING_NAMES)](await textOrStdin(value));
+    edit = { ...edit, ...more, automation: { ...edit.automation, ...more.automation } };
+  }
+  const account = await signIn();
+  await account.client.mutation(api.projects.edit, { ...account.scope, project, ...edit });
+  await showProject(account, project, options, "Changed");
+}
+
+async function list(options: JsonOption): Promise<void> {
+  const projects = await projectsOf(await signIn());
+  const rows = projects.map(({ key, repository }) => [key, repository]);
+  show(options, projects, table(rows) || "No projects yet. Add one with `slipway project add owner/repo --key ENG`.");
+}

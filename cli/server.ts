@@ -1,0 +1,119 @@
+import { spawnSync } from "node:child_process";
+import { hostname, userInfo } from "node:os";
+import { join } from "node:path";
+import { type FunctionArgs, type FunctionReturnType, getFunctionName } from "convex/server";
+import { internal } from "../convex/_generated/api";
+import { LIMITS } from "../convex/domain/limits";
+import { signInPath } from "../convex/domain/names";
+import { errorMessage } from "../convex/domain/refusal";
+import { type Embedded, startEmbedded } from "../embedded";
+import { type RunningHost, startHost } from "../host";
+import { hostVariables } from "../host/sandbox/environment";
+import { version } from "../package.json";
+import { saveLogin } from "./account";
+import { log } from "./daemon";
+import { loadKeys } from "./keys";
+import { holdLock } from "./lock";
+
+export interface ServerOptions {
+  home: string;
+  functions: string;
+  staticDir?: string;
+  listen: string;
+  port: number;
+  publicUrl?: string;
+  host?: { concurrency: number; trustAgents: boolean };
+  signal: AbortSignal;
+}
+
+export interface Server {
+  backend: Embedded;
+  host?: RunningHost;
+  publicUrl: string;
+  signInUrl: string;
+  stop(): Promise<void>;
+}
+
+const PAGE_HEADERS = {
+  "Content-Security-Policy":
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; frame-ancestors 'none'; base-uri 'none'",
+  "Referrer-Policy": "no-referrer",
+  "X-Content-Type-Options": "nosniff",
+};
+
+function listenFailure(error: unknown, { listen, port }: ServerOptions): unknown {
+  const { code, syscall } = error as NodeJS.ErrnoException;
+  if (code === "EADDRINUSE")
+    return new Error(`Port ${port} is in use by another program. Stop it, or choose another port with --port.`);
+  if (code === "EACCES" && syscall === "listen")
+    return new Error(`This user may not listen on port ${port}. Choose one above 1023 with --port.`);
+  if (syscall === "listen" || syscall === "getaddrinfo")
+    return new Error(`${listen} is not an address of this machine. Try --listen 0.0.0.0.`);
+  return error;
+}
+
+/** The first owner takes their name from git, since commits will credit them. */
+function localPerson(): { name: string; email?: string } {
+  const setting = (key: string): string =>
+    spawnSync("git", ["config", "--global", "--includes", key], { encoding: "utf8" }).stdout?.trim() ?? "";
+  const email = setting("user.email");
+  const name = (setting("user.name") || process.env.USER || userInfo().username).slice(0, LIMITS.nameLength);
+  return /^[^\s@<>]+@[^\s@<>]+$/.test(email) ? { name, email } : { name };
+}
+
+/** The backend, the web app and this machine's host. */
+export async function startServer(options: ServerOptions): Promise<Server> {
+  const { home, signal } = options;
+  let description = "`slipway start`";
+  await holdLock(home, "server", () => description);
+  if (options.host) await holdLock(home, "host", () => description);
+
+  const keys = loadKeys(join(home, "server", "keys.json"));
+  const backend = await startEmbedded({
+    functions: options.functions,
+    dataDir: join(home, "server", "data"),
+    env: { ...keys.env, ...hostVariables(["GITHUB_WEBHOOK_SECRET"]) },
+    host: options.listen,
+    port: options.port,
+    publicUrl: options.publicUrl,
+    staticDir: options.staticDir,
+    staticHeaders: PAGE_HEADERS,
+    log: (_, message) => log(message),
+  }).catch((error: unknown) => Promise.reject(listenFailure(error, options)));
+  const { url } = backend;
+  const publicUrl = options.publicUrl ?? url;
+  description = `\`slipway start\` at ${url}`;
+
+  const setup = internal.setup.ownThisMachine;
+  const args: FunctionArgs<typeof setup> = {
+    owner: { ...localPerson(), secret: keys.ownerSecret },
+    ...(options.host && { host: { name: hostname().slice(0, LIMITS.nameLength), secret: keys.hostSecret } }),
+  };
+  const { code, ...workspace } = (await backend.run(getFunctionName(setup), args)) as FunctionReturnType<typeof setup>;
+  saveLogin(home, { url, publicUrl, secret: keys.ownerSecret, ...workspace });
+
+  const onRefused = (error: Error): void => log(`This machine's host takes no more work: ${errorMessage(error)}`);
+  const host =
+    options.host &&
+    (await startHost({
+      ...options.host,
+      slipwayHome: home,
+      url,
+      secret: keys.hostSecret,
+      version,
+      shared: false,
+      signal,
+      log,
+      onRefused,
+    }));
+  return {
+    backend,
+    host,
+    publicUrl,
+    signInUrl: publicUrl + signInPath(code),
+    async stop() {
+      await host?.stop();
+      await backend.close();
+    },
+  };
+}

@@ -1,0 +1,96 @@
+import which from "which";
+import { LIMITS } from "../../convex/domain/limits";
+import { agentLabel } from "../../convex/domain/names";
+import { errorMessage } from "../../convex/domain/refusal";
+import type { AgentOptions, HostAgent } from "../../convex/domain/scheduling";
+import { type HostConfig, readConfig } from "../config";
+import type { HostFolders } from "../folders";
+import { readJson, writeJson } from "../json-file";
+import { programPaths } from "../sandbox/toolchain";
+import { adapterScript, nodeFor } from "./adapters";
+import { claude } from "./claude";
+import { codex } from "./codex";
+import type { Login, Profile } from "./profile";
+
+export const PROFILES = new Map<string, Profile>([
+  ["claude", claude],
+  ["codex", codex],
+]);
+
+/** An agent that this host is able to start. */
+export interface Agent extends Pick<Profile, "launch" | "loginAdvice"> {
+  name: string;
+  command: string[];
+  /** What the sandbox must let it read. */
+  read: string[];
+  login: Login;
+  /** To be installed first, unless its folder exists. */
+  adapter?: Profile["adapter"] & { folder: string };
+}
+
+export function adapterOf(
+  folders: HostFolders,
+  versions: HostConfig["versions"],
+  name: string,
+  profile: Profile,
+): NonNullable<Agent["adapter"]> {
+  const version = versions[name] ?? profile.adapter.version;
+  return { ...profile.adapter, version, folder: folders.adapter(name, version) };
+}
+
+async function builtInAgent(folders: HostFolders, config: HostConfig, name: string, profile: Profile): Promise<Agent> {
+  const login = profile.findLogin(config.tokens[name]);
+  if (!login) throw new Error(`${agentLabel(name)} is not signed in. ${profile.loginAdvice}`);
+  const adapter = adapterOf(folders, config.versions, name, profile);
+  const node = await nodeFor(adapter);
+  if (!node) {
+    const needed = `${agentLabel(name)} needs Node ${adapter.node.join(".")} or later, and the host has ${process.version}.`;
+    throw new Error(`${needed} Install a newer one anywhere on the host's PATH.`);
+  }
+  const command = [node, adapterScript(adapter.folder, adapter)];
+  const { launch, loginAdvice } = profile;
+  return { name, command, read: [...programPaths([node]), adapter.folder], login, adapter, launch, loginAdvice };
+}
+
+async function addedAgent(name: string, [program = "", ...args]: string[]): Promise<Agent> {
+  const path = await which(program, { nothrow: true });
+  if (!path) {
+    const remedy = `Install it, or correct it with \`slipway agent add ${name} -- COMMAND\`.`;
+    throw new Error(`${program}, the command of the agent ${name}, was not found or cannot be run. ${remedy}`);
+  }
+  const command = [path, ...args];
+  const loginAdvice =
+    "Give it its key or its login folder with `slipway host allow PROJECT --env NAME` or `--write PATH`.";
+  return { name, command, read: programPaths(command), login: { env: {} }, launch: () => ({ env: {} }), loginAdvice };
+}
+
+/** Rejects with the cause and the remedy if the agent cannot run here. */
+export async function resolveAgent(folders: HostFolders, config: HostConfig, name: string): Promise<Agent> {
+  const profile = PROFILES.get(name);
+  if (profile) return builtInAgent(folders, config, name, profile);
+  const command = Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
+  if (!command)
+    throw new Error(`This host has no agent ${name}. Add it with \`slipway agent add ${name} -- COMMAND\`.`);
+  return addedAgent(name, command);
+}
+
+type KnownOptions = Record<string, AgentOptions>;
+
+export async function listAgents(folders: HostFolders): Promise<HostAgent[]> {
+  const config = readConfig(folders);
+  const known = readJson<KnownOptions>(folders.agentOptions) ?? {};
+  const names = [...PROFILES.keys(), ...Object.keys(config.agents)].slice(0, LIMITS.agents);
+  return Promise.all(
+    names.map(async (name) => {
+      const problem = await resolveAgent(folders, config, name).then(() => undefined, errorMessage);
+      return { name, problem, models: known[name]?.models ?? [], efforts: known[name]?.efforts ?? [] };
+    }),
+  );
+}
+
+/** An agent names its models and effort levels when a session opens. They are kept for the pickers. */
+export function rememberOptions(folders: HostFolders, name: string, options: AgentOptions): void {
+  const known = readJson<KnownOptions>(folders.agentOptions) ?? {};
+  if (JSON.stringify(known[name]) !== JSON.stringify(options))
+    writeJson(folders.agentOptions, { ...known, [name]: options });
+}

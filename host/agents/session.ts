@@ -1,0 +1,230 @@
+import { setImmediate } from "node:timers/promises";
+import {
+  type AgentCapabilities,
+  type ClientCapabilities,
+  type ClientConnection,
+  type ContentBlock,
+  client,
+  type LoadSessionRequest,
+  type McpServer,
+  MessageTooLargeError,
+  type NewSessionRequest,
+  PROTOCOL_VERSION,
+  RequestError,
+  type SessionConfigOption,
+  type SessionUpdate,
+  type SetSessionConfigOptionRequest,
+  type ToolCallUpdate,
+} from "@agentclientprotocol/sdk/unstable";
+import { agentLabel } from "../../convex/domain/names";
+import type { Outcome, Usage } from "../../convex/domain/run";
+import type { AgentOptions } from "../../convex/domain/scheduling";
+import { RunEnd } from "../run/end";
+import { AUTH_REQUIRED, outcomeOfFailure, quotaResetOf } from "./failure";
+import { choicesOf, findOption, type OptionKind } from "./options";
+import { type AgentProcess, Flood } from "./process";
+import type { Launch } from "./profile";
+import type { Agent } from "./registry";
+import { textOf } from "./updates";
+
+export interface SessionListener {
+  update(update: SessionUpdate): void;
+  permit(call: ToolCallUpdate): Promise<boolean>;
+  mask(text: string): string;
+}
+
+const STOPPED_EARLY: Record<string, string> = {
+  max_tokens: "it reached its limit of tokens for one turn",
+  max_turn_requests: "it reached its limit of requests for one turn",
+  refusal: "the model refused to go on",
+};
+
+/** An error that the agent answered with becomes undefined. A lost connection is still thrown. */
+function unlessRefused(error: unknown): undefined {
+  if (error instanceof RequestError && error.code !== AUTH_REQUIRED) return undefined;
+  throw error;
+}
+
+/** One conversation with an ACP agent. Every failure is thrown as a `RunEnd`. */
+export class Session {
+  id = "";
+  capabilities: AgentCapabilities = {};
+  canSteer = false;
+  /** The session's cost in all, as the agent last gave it. */
+  costUsd?: number;
+  private readonly connection: ClientConnection;
+  private options: SessionConfigOption[] = [];
+  private replaying = false;
+  private prompted = false;
+  private turn: { quotaResetsAt?: number; failureText?: string } = {};
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly launch: Launch,
+    private readonly process: AgentProcess,
+    private readonly listener: SessionListener,
+  ) {
+    this.connection = client({ name: "slipway" })
+      .onNotification("session/update", ({ params }) => this.observe(params.update))
+      .onNotification("*", ({ method, params }) => {
+        if (method === "quota/status_update") this.turn.quotaResetsAt = quotaResetOf(params);
+      })
+      .onRequest("session/request_permission", async ({ params }) => {
+        // Never "always": the next command must be asked about too.
+        const kinds = (await listener.permit(params.toolCall))
+          ? ["allow_once", "allow_always"]
+          : ["reject_once", "reject_always"];
+        const [option] = kinds.flatMap((kind) => params.options.filter((candidate) => candidate.kind === kind));
+        return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
+      })
+      .connect(process.stream);
+  }
+
+  /** Resolves to whether the earlier session came back. If not, a new one is open. */
+  async open(place: { cwd: string; mcpServers: McpServer[] }, earlierId: string | undefined): Promise<boolean> {
+    const { agent } = this.connection;
+    const clientCapabilities: ClientCapabilities = { _meta: { terminal_output_delta: true } };
+    const greeting = agent.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities });
+    const hello = await this.call(greeting);
+    this.capabilities = hello.agentCapabilities ?? {};
+    this.canSteer = Object(hello._meta?.steering).supported === true;
+
+    const request: NewSessionRequest = { ...place, _meta: this.launch.sessionMeta };
+    if (earlierId && (await this.call(this.signedIn(() => this.reopen({ ...request, sessionId: earlierId })))))
+      return true;
+    const { sessionId, configOptions } = await this.call(this.signedIn(() => agent.request("session/new", request)));
+    this.id = sessionId;
+    this.options = configOptions ?? [];
+    return false;
+  }
+
+  get offered(): AgentOptions {
+    return {
+      models: choicesOf(findOption(this.options, "model")),
+      efforts: choicesOf(findOption(this.options, "effort")),
+    };
+  }
+
+  /** Needed after resuming too, since agents forget these. The model comes first: it decides the effort levels. */
+  async configure(wanted: { model?: string; effort?: string }): Promise<void> {
+    if (wanted.model) await this.choose("model", wanted.model);
+    if (wanted.effort) await this.choose("effort", wanted.effort);
+    if (this.launch.mode) await this.choose("mode", this.launch.mode);
+  }
+
+  /** Resolves when the turn ends. */
+  async prompt(prompt: ContentBlock[]): Promise<Usage> {
+    this.turn = {};
+    this.prompted = true;
+    const { stopReason, usage } = await this.call(
+      this.connection.agent.request("session/prompt", { sessionId: this.id, prompt }),
+    );
+    const failure = this.turn.failureText ?? STOPPED_EARLY[stopReason];
+    if (failure !== undefined) throw new RunEnd(this.outcomeOf(new Error(failure.trim() || "It gave no reason.")));
+    const cached = (usage?.cachedReadTokens ?? 0) + (usage?.cachedWriteTokens ?? 0);
+    return usage ? { inputTokens: usage.inputTokens + cached, outputTokens: usage.outputTokens } : {};
+  }
+
+  /** Resolves to whether the running turn took the message. */
+  async steer(prompt: ContentBlock[]): Promise<boolean> {
+    // Without this, an idle agent would start a turn that no request tracks.
+    const _meta = { steering: { idleBehavior: "promptRequired" } };
+    const reply = await this.connection.agent
+      .request("_session/steering", { sessionId: this.id, prompt, _meta })
+      .catch(() => {});
+    return Object(reply).outcome === "injected";
+  }
+
+  async cancel(): Promise<void> {
+    await this.connection.agent.notify("session/cancel", { sessionId: this.id }).catch(() => {});
+  }
+
+  private observe(update: SessionUpdate): void {
+    if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD") this.costUsd = update.cost.amount;
+    // Codex reports most failures as a successful turn whose last words are the error. This status gives them away.
+    if (Object(Object(update._meta?.codex).threadStatus).type === "systemError") this.turn.failureText ??= "";
+    if (update.sessionUpdate === "agent_message_chunk" && this.turn.failureText !== undefined) {
+      this.turn.failureText += textOf(update.content);
+    } else if (!this.replaying || update.sessionUpdate === "available_commands_update") this.listener.update(update);
+  }
+
+  private async reopen(request: LoadSessionRequest): Promise<boolean> {
+    const { sessionCapabilities, loadSession } = this.capabilities;
+    if (!sessionCapabilities?.resume && !loadSession) return false;
+    const { agent } = this.connection;
+    // Loading replays the history as updates, and the transcript has all of that already.
+    this.replaying = true;
+    const reopening = sessionCapabilities?.resume
+      ? agent.request("session/resume", { ...request })
+      : agent.request("session/load", request);
+    const reply = await reopening.then((opened) => opened ?? {}, unlessRefused);
+    await setImmediate();
+    this.replaying = false;
+    if (!reply) return false;
+    this.id = request.sessionId;
+    this.options = reply.configOptions ?? [];
+    return true;
+  }
+
+  private async signedIn<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    const methodId = this.agent.login.authMethod;
+    return attempt().catch(async (error: unknown) => {
+      if (!methodId || Object(error).code !== AUTH_REQUIRED) throw error;
+      await this.connection.agent.request("authenticate", { methodId });
+      return attempt();
+    });
+  }
+
+  private async choose(kind: OptionKind, wanted: string): Promise<void> {
+    const option = findOption(this.options, kind);
+    const choices = choicesOf(option);
+    const match = choices.find(({ id, name }) =>
+      [id, name].some((word) => word.toLowerCase() === wanted.toLowerCase()),
+    );
+    const value = match?.id ?? wanted;
+    if (option?.currentValue === value) return;
+    if (option) {
+      const request: SetSessionConfigOptionRequest = { sessionId: this.id, configId: option.id, value };
+      const setting = this.connection.agent.request("session/set_config_option", request);
+      const reply = await this.call(setting.catch(unlessRefused));
+      if (reply) {
+        this.options = reply.configOptions;
+        return;
+      }
+    }
+    const offered =
+      choices.length > 0 ? `It offers: ${choices.map(({ id }) => id).join(", ")}.` : "It offers no choice.";
+    const reason = `${agentLabel(this.agent.name)} has no ${kind} "${wanted}". ${offered} Change the issue's ${kind}, then Retry.`;
+    throw new RunEnd({ kind: "failed", reason });
+  }
+
+  private outcomeOf(error: Error): Outcome {
+    return outcomeOfFailure(this.agent, error, this.turn.quotaResetsAt);
+  }
+
+  /** Waits for a reply, and for the updates that came before it to be handled. */
+  private async call<Result>(reply: Promise<Result>): Promise<Result> {
+    try {
+      return await reply.finally(() => setImmediate());
+    } catch (error) {
+      if (error instanceof RequestError) throw new RunEnd(this.outcomeOf(error));
+      const label = agentLabel(this.agent.name);
+      const cause = [error, Object(error).cause, this.connection.signal.reason].find(
+        (candidate) => candidate instanceof Flood || candidate instanceof MessageTooLargeError,
+      );
+      if (cause) {
+        const why = cause instanceof Flood ? cause.message : "It wrote a single message of more than 32 MB.";
+        throw new RunEnd({
+          kind: "failed",
+          reason: `Slipway stopped ${label}. ${why} Its work is kept. Retry to carry on.`,
+        });
+      }
+      const reason = `${label} ${await this.process.obituary(this.listener.mask)}`;
+      if (this.prompted) throw new RunEnd({ kind: "interrupted", reason });
+      throw new RunEnd({
+        kind: "failed",
+        reason: `${reason} It never got to work. Check that its command starts an ACP agent, then Retry.`,
+      });
+    }
+  }
+}

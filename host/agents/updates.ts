@@ -1,0 +1,137 @@
+import { isAbsolute, relative } from "node:path";
+import type { ContentBlock, SessionUpdate, ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import { structuredPatch } from "diff";
+import type { ToolEntry } from "../../convex/domain/transcript";
+import { isWithin } from "../sandbox/paths";
+import type { ToolWriter } from "../transcript/tool";
+import type { TranscriptWriter } from "../transcript/writer";
+
+export function textOf(block: ContentBlock): string {
+  if (block.type === "text") return block.text;
+  if (block.type === "resource_link") return block.uri;
+  return block.type === "resource" && "text" in block.resource ? block.resource.text : `[${block.type}]`;
+}
+
+/** A shell command as it is, and other input as JSON. */
+export function describeInput(input: unknown): string | undefined {
+  const { command } = Object(input);
+  if (typeof command === "string") return command;
+  return Object.keys(Object(input)).length > 0 ? JSON.stringify(input, null, 2) : undefined;
+}
+
+const DIFF_TIMEOUT_MS = 100;
+
+function patchOf(oldText: string, newText: string): string {
+  const ended = (text: string): string => (text && !text.endsWith("\n") ? `${text}\n` : text);
+  const patch = structuredPatch("", "", ended(oldText), ended(newText), "", "", {
+    context: 3,
+    timeout: DIFF_TIMEOUT_MS,
+  });
+  if (!patch) return "@@ Too large to compare here. See Changes. @@";
+  return patch.hunks
+    .flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines])
+    .join("\n");
+}
+
+/** A tool's output so far, where the update gives all of it. */
+function outputOf({ content, rawOutput }: ToolCallUpdate): string | undefined {
+  const blocks = content?.flatMap((item) => (item.type === "content" ? [textOf(item.content)] : [])) ?? [];
+  if (blocks.length > 0) return blocks.join("\n").replace(/^(`{3,})\w*\n([\s\S]*)\n\1$/, "$2");
+  if (typeof rawOutput === "string") return rawOutput;
+  const result = Object(Object(rawOutput).result).content;
+  return Array.isArray(result) ? result.map((block) => Object(block).text ?? "").join("\n") : undefined;
+}
+
+interface OpenCall {
+  /** Every field that the agent has given so far. */
+  call: ToolCallUpdate;
+  writer: ToolWriter;
+  /** The output as it was last given whole. Undefined once the agent sends it in pieces instead. */
+  output?: string;
+}
+
+/** Writes an agent's session updates to the transcript. */
+export class UpdateRecorder {
+  private readonly calls = new Map<string, OpenCall>();
+  private readonly finished = new Set<string>();
+
+  constructor(
+    private readonly transcript: TranscriptWriter,
+    private readonly checkout: string,
+  ) {}
+
+  record(update: SessionUpdate): void {
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+      case "agent_thought_chunk": {
+        const type = update.sessionUpdate === "agent_message_chunk" ? "text" : "thought";
+        this.transcript.say(type, textOf(update.content), update.messageId ?? undefined);
+        break;
+      }
+      case "tool_call":
+        this.finished.delete(update.toolCallId);
+        this.recordTool(update);
+        break;
+      case "tool_call_update":
+        this.recordTool(update);
+        break;
+      case "plan":
+        this.transcript.plan(update.entries.map(({ content, status }) => ({ text: content, status })));
+        break;
+    }
+  }
+
+  /** A permission request may name a call by its id alone. */
+  complete(call: ToolCallUpdate): ToolCallUpdate {
+    return { ...this.calls.get(call.toolCallId)?.call, ...withoutNulls(call) };
+  }
+
+  private diffsOf(content: ToolCallContent[] | null | undefined): ToolEntry["diffs"] | undefined {
+    const diffs = content?.filter((item) => item.type === "diff").slice(0, 50);
+    if (!diffs?.length) return undefined;
+    return diffs.map(({ path, oldText, newText }) => ({
+      path: isAbsolute(path) && isWithin(path, this.checkout) ? relative(this.checkout, path) : path,
+      patch: patchOf(oldText ?? "", newText),
+    }));
+  }
+
+  private recordTool(update: ToolCallUpdate): void {
+    const { toolCallId, status } = update;
+    if (this.finished.has(toolCallId)) return;
+    const call = this.complete(update);
+    const fields = {
+      title: update.title?.replaceAll(`${this.checkout}/`, ""),
+      kind: update.kind ?? undefined,
+      input: call.kind === "edit" ? undefined : describeInput(update.rawInput),
+      diffs: this.diffsOf(update.content),
+    };
+    const open = this.calls.get(toolCallId) ?? { call, writer: this.transcript.tool(fields), output: "" };
+    this.calls.set(toolCallId, Object.assign(open, { call }));
+    open.writer.update(fields);
+    recordOutput(open, update);
+
+    if (status !== "completed" && status !== "failed") return;
+    open.writer.finish(status);
+    this.calls.delete(toolCallId);
+    this.finished.add(toolCallId);
+  }
+}
+
+function recordOutput(open: OpenCall, update: ToolCallUpdate): void {
+  const piece = Object(update._meta?.terminal_output_delta).data;
+  if (typeof piece === "string") {
+    if (open.output) open.writer.replaceOutput("");
+    open.output = undefined;
+    open.writer.append(piece);
+    return;
+  }
+  const whole = outputOf(update);
+  if (whole === undefined || open.output === undefined) return;
+  if (whole.startsWith(open.output)) open.writer.append(whole.slice(open.output.length));
+  else open.writer.replaceOutput(whole);
+  open.output = whole;
+}
+
+function withoutNulls(call: ToolCallUpdate): ToolCallUpdate {
+  return Object.fromEntries(Object.entries(call).filter(([, value]) => value != null)) as ToolCallUpdate;
+}

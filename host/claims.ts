@@ -1,0 +1,81 @@
+import type { FunctionReturnType } from "convex/server";
+import { api } from "../convex/_generated/api";
+import { errorMessage } from "../convex/domain/refusal";
+import { type Host, type Order, Run } from "./run/context";
+import { SHUTTING_DOWN } from "./run/end";
+
+type Offer = FunctionReturnType<typeof api.runs.offers>[number];
+
+const RETRY_MS = 2000;
+
+/** Subscribes to the runs that this host may take, claims them, and sees each through. */
+export class Claims {
+  readonly runs = new Set<Run>();
+  /** By issue, from the claim until the checkout is free again: a run that lost its lease may still be ending. */
+  private readonly busy = new Map<string, Promise<void>>();
+  private readonly unsubscribe: () => void;
+  private offers: Offer[] = [];
+  private closed = false;
+
+  constructor(
+    private readonly host: Host,
+    onRefused: (error: Error) => void,
+  ) {
+    const heard = (offers: Offer[]): void => {
+      this.offers = offers;
+      this.claimOffers();
+    };
+    this.unsubscribe = host.backend.client.onUpdate(api.runs.offers, {}, heard, onRefused);
+  }
+
+  /** Hands every run back, and resolves when they have all ended. */
+  async close(): Promise<void> {
+    this.closed = true;
+    this.unsubscribe();
+    for (const run of this.runs) run.end(SHUTTING_DOWN);
+    await Promise.all(this.busy.values());
+  }
+
+  private claimOffers(): void {
+    for (const offer of this.closed ? [] : this.offers) {
+      if (this.busy.has(offer.issueId)) continue;
+      const done = this.claim(offer).then((tryAgainMs) => {
+        this.busy.delete(offer.issueId);
+        if (tryAgainMs === 0) this.claimOffers();
+        else setTimeout(() => this.claimOffers(), tryAgainMs).unref();
+      });
+      this.busy.set(offer.issueId, done);
+    }
+  }
+
+  /** Resolves to how long to wait before looking at the offers again. */
+  private async claim({ runId }: Offer): Promise<number> {
+    try {
+      // The client resends this until it has the reply, and the backend runs it once.
+      const order = await this.host.backend.client.mutation(api.runs.claim, { runId });
+      if (!order) return RETRY_MS;
+      await this.carryOut(order);
+      return 0;
+    } catch (error) {
+      this.host.log(`Could not take a run: ${errorMessage(error)}`);
+      return RETRY_MS;
+    }
+  }
+
+  private async carryOut(order: Order): Promise<void> {
+    const run = new Run(this.host, order);
+    this.runs.add(run);
+    if (this.closed) run.end(SHUTTING_DOWN);
+    this.host.log(`${order.issue.key} started with ${order.agent.name}`);
+    try {
+      // The agent and MCP libraries are most of the host's code, and an idle host does without them.
+      const { perform } = await import("./run/perform");
+      const outcome = await perform(run);
+      this.host.log(
+        `${order.issue.key} ${"reason" in outcome ? `ended: ${outcome.reason.split("\n")[0]}` : "finished"}`,
+      );
+    } finally {
+      this.runs.delete(run);
+    }
+  }
+}

@@ -1,0 +1,172 @@
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { IssueFolders } from "../folders";
+import { readJson, writeJson } from "../json-file";
+import type { Box } from "../sandbox/box";
+import { Git, requireSha } from "./git";
+import type { Mirror, RemoteState } from "./mirror";
+import { commitSnapshot, takeSnapshot } from "./snapshot";
+
+/** What the host remembers about a checkout between runs, out of the agent's reach. */
+export interface Notes {
+  branch: string;
+  /** Where the remote branch was when it was last taken in or pushed. */
+  seen?: string;
+  /** The latest remote commit that someone else made. A push must always contain it. */
+  foreign?: string;
+  /** The `fingerprint` of the work when it was last published or set aside. */
+  rest: string;
+  /** Identifies the set-up script that last succeeded here. */
+  setUp?: string;
+  /** What the agent says that its session has cost in all. */
+  sessionCostUsd?: number;
+  pullRequest?: { title: string; body: string };
+}
+
+const SETTINGS = `[core]
+repositoryformatversion = 0
+bare = false
+hooksPath = /dev/null
+fsmonitor = false
+quotePath = false
+[diff]
+ignoreSubmodules = dirty
+[gc]
+auto = 0
+[maintenance]
+auto = false
+`;
+
+/**
+ * The agent owns the checkout's config and hooks, and either can name a program to run. So the host's commands take
+ * theirs from a folder of the host's, by GIT_COMMON_DIR, and they run in the sandbox too where there is one.
+ */
+function checkoutGit(box: Box, { checkout, gitSettings }: IssueFolders): Git {
+  const gitDir = join(checkout, ".git");
+  if (!existsSync(join(gitSettings, "config"))) {
+    rmSync(gitSettings, { recursive: true, force: true });
+    mkdirSync(gitSettings, { recursive: true });
+    for (const name of ["objects", "refs", "packed-refs", "logs", "info"])
+      symlinkSync(join(gitDir, name), join(gitSettings, name));
+    writeFileSync(join(gitSettings, "config"), SETTINGS);
+  }
+  const env = { ...NO_OTHER_SETTINGS, GIT_DIR: gitDir, GIT_COMMON_DIR: gitSettings, GIT_WORK_TREE: checkout };
+  const inside = box.with({ read: [gitSettings], env });
+  return new Git((args) => inside.prepare(["git", ...args]));
+}
+
+const NO_OTHER_SETTINGS = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", GIT_EDITOR: "true", LC_ALL: "C" };
+
+/** One issue's clone. It borrows the mirror's objects, and has its own refs and config. */
+export class Checkout {
+  /** Opening it left a finished branch for a new one. */
+  movedOn = false;
+
+  private constructor(
+    readonly folders: IssueFolders,
+    readonly git: Git,
+    readonly mirror: Mirror,
+    public remote: RemoteState,
+    public notes: Notes,
+  ) {}
+
+  /** `remote` is fresh from `mirror.sync`. The notes are written last, so a checkout without them never saw an agent. */
+  static async open(
+    box: Box,
+    folders: IssueFolders,
+    mirror: Mirror,
+    remote: RemoteState,
+    branch: string,
+  ): Promise<Checkout> {
+    const notes = readJson<Notes>(folders.notes);
+    const intact = notes !== undefined && existsSync(join(folders.checkout, ".git", "HEAD"));
+    if (!intact) await initialise(box, folders, mirror, { keepFiles: notes !== undefined });
+    const checkout = new Checkout(folders, checkoutGit(box, folders), mirror, remote, notes ?? { branch, rest: "" });
+    if (intact && notes.branch !== branch) await checkout.setAside();
+    if (!intact || notes.branch !== branch)
+      await checkout.startBranch(branch, { keepFiles: !intact && notes !== undefined });
+    await checkout.track(remote);
+    return checkout;
+  }
+
+  remember(change: Partial<Notes>): void {
+    this.notes = { ...this.notes, ...change };
+    writeJson(this.folders.notes, this.notes);
+  }
+
+  async head(): Promise<string> {
+    return requireSha(await this.git.run(["rev-parse", "--verify", "HEAD^{commit}"]));
+  }
+
+  /** Moves `origin/*`, which is all that the agent knows of the remote. */
+  async track(remote: RemoteState): Promise<void> {
+    this.remote = remote;
+    const updates = [`update refs/remotes/origin/${remote.base.name} ${remote.base.sha}\n`];
+    if (remote.branchSha) updates.push(`update refs/remotes/origin/${this.notes.branch} ${remote.branchSha}\n`);
+    await this.git.run(["update-ref", "--stdin"], { input: updates.join("") });
+  }
+
+  /** The git operation that the agent has left half done, if any. */
+  unfinishedOperation(): string | undefined {
+    const markers = {
+      "rebase-merge": "rebase",
+      "rebase-apply": "rebase",
+      MERGE_HEAD: "merge",
+      CHERRY_PICK_HEAD: "cherry-pick",
+    };
+    return Object.entries(markers).find(([name]) => existsSync(join(this.folders.checkout, ".git", name)))?.[1];
+  }
+
+  /** The commits that the mirror lacks, up to this one, as a pack. */
+  pack(sha: string): Promise<Buffer> {
+    const known = [this.remote.base.sha, this.remote.branchSha ?? []].flat();
+    const input = [sha, ...known.map((tip) => `^${tip}`), ""].join("\n");
+    return this.git.bytes(["pack-objects", "--revs", "--local", "--stdout", "-q"], { input });
+  }
+
+  /** Before the next branch starts, whatever the last one left uncommitted goes onto a local branch. */
+  private async setAside(): Promise<void> {
+    this.movedOn = true;
+    const snapshot = await takeSnapshot(this);
+    const kept = await commitSnapshot(this.git, snapshot, `Left over from ${this.notes.branch}`);
+    await this.git.run(["update-ref", `refs/heads/kept-${kept.slice(0, 7)}`, kept]);
+    const operation = this.unfinishedOperation();
+    if (operation) await this.git.run([operation, "--quit"]);
+    // With those files tracked, the switch that follows removes them.
+    await this.git.run(["checkout", "--quiet", "--force", "--detach", kept]);
+  }
+
+  private async startBranch(branch: string, { keepFiles }: { keepFiles: boolean }): Promise<void> {
+    const { base, branchSha } = this.remote;
+    const start = branchSha ?? base.sha;
+    if (keepFiles) {
+      await this.git.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
+      await this.git.run(["reset", "--quiet", start]);
+    } else {
+      await this.git.run(["checkout", "--quiet", "--force", "-B", branch, start]);
+    }
+    this.remember({
+      branch,
+      seen: branchSha,
+      foreign: branchSha,
+      rest: start,
+      setUp: undefined,
+      pullRequest: undefined,
+    });
+  }
+}
+
+/** `keepFiles` is for a checkout whose agent deleted `.git`: its files are still work. */
+async function initialise(
+  box: Box,
+  folders: IssueFolders,
+  mirror: Mirror,
+  { keepFiles }: { keepFiles: boolean },
+): Promise<void> {
+  rmSync(keepFiles ? join(folders.checkout, ".git") : folders.checkout, { recursive: true, force: true });
+  mkdirSync(folders.checkout, { recursive: true });
+  const inside = box.with({ env: { ...NO_OTHER_SETTINGS, GIT_DEFAULT_REF_FORMAT: "files", GIT_DEFAULT_HASH: "sha1" } });
+  await new Git((args) => inside.prepare(["git", ...args])).run(["init", "--quiet", "--template="]);
+  for (const name of ["hooks", "info", "logs"]) mkdirSync(join(folders.checkout, ".git", name));
+  writeFileSync(join(folders.checkout, ".git", "objects", "info", "alternates"), `${mirror.objects}\n`);
+}

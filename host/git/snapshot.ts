@@ -1,0 +1,62 @@
+import { randomUUID } from "node:crypto";
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { type Git, requireSha } from "./git";
+
+/** The checkout's work at one moment. */
+export interface Snapshot {
+  head: string;
+  /** The files as they are on disk, when they differ from `head`. */
+  dirtyTree?: string;
+}
+
+/** An untracked file past this size is build output or data, and would be paid for in every snapshot. */
+const UNTRACKED_BYTES = 10 * 1024 * 1024;
+
+/** Equal for equal work. */
+export function fingerprint({ head, dirtyTree }: Snapshot): string {
+  return dirtyTree ? `${head} ${dirtyTree}` : head;
+}
+
+// A git alias, so that the copy is made inside the sandbox, where a link in the index's place leads nowhere. The copy
+// keeps the index's time, by which git knows which files may have changed within the second that it was written.
+const WRITE_TREE = [
+  "alias.snapshot=!trap 'rm -f \"$GIT_INDEX_FILE\"' EXIT",
+  'cp -p "$GIT_DIR/index" "$GIT_INDEX_FILE"',
+  "git update-index --add --remove --replace -z --stdin && git write-tree && git rev-parse HEAD 'HEAD^{tree}'",
+].join("; ");
+
+/** Leaves the agent's index and files alone. `git add` is avoided, since it runs git under nested repositories' config. */
+export async function takeSnapshot({ git, folders }: { git: Git; folders: { checkout: string } }): Promise<Snapshot> {
+  const listing = await git.bytes([
+    "ls-files",
+    "-z",
+    "-t",
+    "--modified",
+    "--deleted",
+    "--others",
+    "--exclude-standard",
+  ]);
+  const root = Buffer.from(`${folders.checkout}/`);
+  // Names are bytes, which latin1 carries unchanged.
+  const paths = listing
+    .toString("latin1")
+    .split("\0")
+    .flatMap((line) => {
+      const path = line.slice(2);
+      if (!line.startsWith("?")) return path ? [path] : [];
+      const file = lstatSync(Buffer.concat([root, Buffer.from(path, "latin1")]), { throwIfNoEntry: false });
+      return file && !file.isDirectory() && file.size <= UNTRACKED_BYTES ? [path] : [];
+    });
+  const output = await git.run(["-c", WRITE_TREE, "snapshot"], {
+    input: Buffer.from([...new Set(paths)].map((path) => `${path}\0`).join(""), "latin1"),
+    env: { GIT_INDEX_FILE: join(folders.checkout, ".git", `index-${randomUUID()}`) },
+  });
+  const [tree, head, headTree] = output.split("\n");
+  return { head: requireSha(head), dirtyTree: tree === headTree ? undefined : requireSha(tree) };
+}
+
+/** A commit that holds the snapshot. No branch moves. */
+export async function commitSnapshot(git: Git, { head, dirtyTree }: Snapshot, message: string): Promise<string> {
+  return dirtyTree ? requireSha(await git.run(["commit-tree", dirtyTree, "-p", head], { input: message })) : head;
+}

@@ -1,0 +1,66 @@
+import { type FSWatcher, watch } from "node:fs";
+import { api } from "../convex/_generated/api";
+import { TIMES } from "../convex/domain/limits";
+import { errorMessage } from "../convex/domain/refusal";
+import type { HostProfile } from "../convex/domain/scheduling";
+import { listAgents } from "./agents/registry";
+import type { Host, Run } from "./run/context";
+import { Turns } from "./waiting";
+
+/** Keeps the backend told that this host is alive, which leases it holds, and which agents it can run. */
+export class Presence {
+  private readonly announcements = new Turns();
+  private announced = "";
+  private beatAt = Date.now();
+  private beating = false;
+  private timer?: NodeJS.Timeout;
+  private watcher?: FSWatcher;
+
+  constructor(
+    private readonly host: Host,
+    private readonly settings: Omit<HostProfile, "agents">,
+  ) {}
+
+  /** Tells the backend of any change. The first call also releases whatever an earlier process held. */
+  announce(): Promise<HostProfile> {
+    return this.announcements.take(async () => {
+      const profile = { ...this.settings, agents: await listAgents(this.host.folders) };
+      if (JSON.stringify(profile) !== this.announced) {
+        await this.host.backend.client.mutation(api.hosts.announce, { profile, restarted: this.announced === "" });
+        this.announced = JSON.stringify(profile);
+      }
+      return profile;
+    });
+  }
+
+  keepUp(runs: Set<Run>): void {
+    const warn = (error: unknown): void => this.host.log(`Could not report to the backend: ${errorMessage(error)}`);
+    const refresh = (): void => void this.announce().catch(warn);
+    this.watcher = watch(this.host.folders.root, (_, name) => name?.endsWith(".json") && refresh());
+    // The timer also notices a sign-in to an agent, which happens outside the host's folder.
+    this.timer = setInterval(() => {
+      refresh();
+      this.beat([...runs]).catch(warn);
+    }, TIMES.leaseRenewal);
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+    this.watcher?.close();
+  }
+
+  private async beat(runs: Run[]): Promise<void> {
+    const due = runs.length > 0 || Date.now() - this.beatAt > TIMES.idleReport - TIMES.leaseRenewal / 2;
+    if (!due || this.beating) return;
+    this.beating = true;
+    try {
+      const held = await this.host.backend.client.mutation(api.hosts.heartbeat, {
+        leases: runs.map(({ order }) => order.lease),
+      });
+      this.beatAt = Date.now();
+      for (const [index, run] of runs.entries()) if (!held[index]) run.loseLease();
+    } finally {
+      this.beating = false;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import type { Checkout } from "../git/checkout";
+import { requireSha } from "../git/git";
+import { fingerprint, type Snapshot } from "../git/snapshot";
+import type { Run } from "./context";
+
+const PATCH_BYTES = 5 * 1024 * 1024;
+
+/** Keeps the board's view of an issue's whole diff up to date. */
+export class ChangeReporter {
+  private reported = "";
+
+  constructor(
+    private readonly run: Run,
+    private readonly checkout: Checkout,
+  ) {}
+
+  async report(snapshot: Snapshot): Promise<void> {
+    const { git, remote, notes } = this.checkout;
+    const state = `${fingerprint(snapshot)} ${notes.seen}`;
+    if (state === this.reported) return;
+    this.reported = state;
+
+    const found = await git.attempt(["merge-base", remote.base.sha, snapshot.head]);
+    const range = [found ? requireSha(found) : remote.base.sha, snapshot.dirtyTree ?? snapshot.head];
+    const diff = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
+    const [stats, patch] = await Promise.all([
+      git.run([...diff, "--shortstat", ...range]),
+      git.bytes([...diff, "--patch", ...range], { maxBytes: PATCH_BYTES }),
+    ]);
+    if (!stats) return this.run.report({ type: "changes", unpublished: false });
+
+    // A patch that is cut short ends with a whole file, so that it still parses.
+    const whole = patch.length < PATCH_BYTES ? patch : patch.subarray(0, patch.lastIndexOf("\ndiff --git ") + 1);
+    const masked = this.run.transcript.safe(whole.toString(), 2 * PATCH_BYTES);
+    const { id: patchId } = await this.run.upload("changes.patch", Buffer.from(masked));
+    const count = (word: string): number => Number(new RegExp(`(\\d+) ${word}`).exec(stats)?.[1] ?? 0);
+    this.run.report({
+      type: "changes",
+      changes: { patchId, files: count("file"), additions: count("insertion"), deletions: count("deletion") },
+      unpublished: snapshot.dirtyTree !== undefined || snapshot.head !== notes.seen,
+    });
+  }
+}

@@ -1,0 +1,118 @@
+import type { FunctionReturnType } from "convex/server";
+import { api } from "../../convex/_generated/api";
+import { errorMessage } from "../../convex/domain/refusal";
+import type { Report } from "../../convex/domain/report";
+import type { Attachment } from "../../convex/domain/transcript";
+import { type Backend, whenReachable } from "../backend";
+import type { HostFolders, IssueFolders } from "../folders";
+import type { Mirror } from "../git/mirror";
+import { downloadFile, type FileScope, uploadFile } from "../http";
+import { type Courier, Outbox } from "../outbox";
+import type { Confinement } from "../sandbox/confinement";
+import { Masker } from "../transcript/mask";
+import type { Sink } from "../transcript/tool";
+import { TranscriptWriter } from "../transcript/writer";
+import { unlessAborted } from "../waiting";
+import { LEASE_LOST, type RunEnd } from "./end";
+
+export type Order = NonNullable<FunctionReturnType<typeof api.runs.claim>>;
+
+/** What a host gives each of its runs. */
+export interface Host {
+  backend: Backend;
+  folders: HostFolders;
+  confinement: Confinement;
+  courier: Courier;
+  outboxFolder: string;
+  /** Begins the mark on every process that this host starts. */
+  mark: string;
+  mirrorOf(remote: string): Mirror;
+  log(message: string): void;
+}
+
+/** One lease on one run: its link to the backend, its transcript, and the signal that ends it. */
+export class Run {
+  readonly folders: IssueFolders;
+  readonly outbox: Outbox;
+  readonly transcript: TranscriptWriter;
+  private readonly ending = new AbortController();
+  /** Aborts with a `RunEnd`. */
+  readonly signal = this.ending.signal;
+  private readonly sink: Sink;
+  private readonly secrets: string[] = [];
+  private readonly uploads = new Set<Promise<unknown>>();
+
+  constructor(
+    readonly host: Host,
+    readonly order: Order,
+  ) {
+    this.folders = host.folders.issue(order.issue.key, order.transcriptId);
+    this.outbox = new Outbox(host.outboxFolder, order.lease, host.courier);
+    this.outbox.lost.signal.addEventListener("abort", () => this.end(LEASE_LOST));
+    this.sink = {
+      masker: new Masker([]),
+      report: (report) => this.report(report),
+      store: (name, bytes, stored) => {
+        const upload = this.upload(name, bytes)
+          .then(({ id }) => stored(id))
+          .catch((error) => host.log(`${order.issue.key}: could not store ${name}: ${errorMessage(error)}`))
+          .finally(() => this.uploads.delete(upload));
+        this.uploads.add(upload);
+      },
+    };
+    this.transcript = new TranscriptWriter(this.sink);
+  }
+
+  end(reason: RunEnd): void {
+    this.ending.abort(reason);
+  }
+
+  loseLease(): void {
+    this.outbox.lost.abort();
+  }
+
+  report(report: Report): void {
+    this.outbox.add(report);
+  }
+
+  /** From now on these values are masked in all that leaves the host. */
+  hide(secrets: string[]): void {
+    if (secrets.length === 0) return;
+    this.secrets.push(...secrets);
+    this.sink.masker = new Masker(this.secrets);
+  }
+
+  /** Waits for something outside the host, unless the run ends first. */
+  wait<Result>(promise: Promise<Result>): Promise<Result> {
+    return unlessAborted(promise, this.signal);
+  }
+
+  /** Git cannot be fenced, so this comes just before a push: it renews the lease and checks for a Stop. */
+  async confirmLease(): Promise<void> {
+    const [held] = await this.wait(
+      this.host.backend.client.mutation(api.hosts.heartbeat, { leases: [this.order.lease] }),
+    );
+    if (!held) this.loseLease();
+    this.signal.throwIfAborted();
+  }
+
+  upload(name: string, bytes: Uint8Array): Promise<Attachment> {
+    return this.withFiles((scope) => uploadFile(scope, { name, type: "text/plain", bytes }), this.outbox.lost.signal);
+  }
+
+  download(id: string): Promise<Buffer> {
+    return this.wait(this.withFiles((scope) => downloadFile(scope, id), this.signal));
+  }
+
+  async uploadsSettled(): Promise<void> {
+    await Promise.all(this.uploads);
+  }
+
+  private withFiles<Result>(use: (scope: FileScope) => Promise<Result>, signal: AbortSignal): Promise<Result> {
+    const { backend } = this.host;
+    return whenReachable(
+      async () => use({ url: backend.url, token: await backend.token(), query: this.order.lease }),
+      signal,
+    );
+  }
+}

@@ -1,0 +1,126 @@
+import type { Checkout } from "../git/checkout";
+import { returnToBranch, takeInRemote } from "../git/integrate";
+import { signCommits } from "../git/sign";
+import { commitSnapshot, type Snapshot, takeSnapshot } from "../git/snapshot";
+import type { Run } from "./context";
+import type { Conversation } from "./conversation";
+import type { Workplace } from "./prepare";
+import { conflictRequest, publishingRequest } from "./prompts";
+
+/** How often the remote branch may move under a push before the run gives up. */
+const PUSH_ATTEMPTS = 4;
+
+/** Takes a turn's changes to the remote. The backend opens the pull request. */
+export class Publisher {
+  private readonly checkout: Checkout;
+
+  constructor(
+    private readonly run: Run,
+    private readonly workplace: Workplace,
+    private readonly conversation: Conversation,
+  ) {
+    this.checkout = workplace.checkout;
+  }
+
+  /** Resolves to false if the agent asked a question on the way, and is left waiting for the answer. */
+  async publish(snapshot: Snapshot): Promise<boolean> {
+    const { run, checkout } = this;
+    const needs = {
+      unfinished: checkout.unfinishedOperation(),
+      commit: snapshot.dirtyTree !== undefined,
+      words: !run.order.described && !checkout.notes.pullRequest && !checkout.notes.seen,
+    };
+    const hasWork = needs.commit || !(await checkout.git.isAncestor(snapshot.head, checkout.remote.base.sha));
+    if (needs.unfinished || needs.commit || (needs.words && hasWork)) {
+      if (!(await this.ask(publishingRequest(needs)))) return false;
+    }
+
+    const unfinished = checkout.unfinishedOperation();
+    if (unfinished)
+      throw new Error(`The agent left a ${unfinished} unfinished, so nothing was published. Tell it to finish.`);
+    const kept = await returnToBranch(checkout);
+    if (kept)
+      run.transcript.notice(
+        `The agent left its branch, and its commits there conflict with its later work. The checkout keeps them as ${kept}.`,
+      );
+    if (run.order.publishNow) await this.commitLeftovers();
+    return this.push();
+  }
+
+  private async ask(words: string): Promise<boolean> {
+    await this.conversation.request(words);
+    return this.conversation.untilQuiet();
+  }
+
+  /** A person who presses Create PR has seen the changes, and means all of them. */
+  private async commitLeftovers(): Promise<void> {
+    const { git } = this.checkout;
+    const snapshot = await takeSnapshot(this.checkout);
+    if (snapshot.dirtyTree)
+      await git.run(["reset", "--quiet", await commitSnapshot(git, snapshot, this.run.order.issue.title)]);
+  }
+
+  private async push(): Promise<boolean> {
+    const { run, checkout } = this;
+    const { branch } = run.order;
+    let askedToResolve = false;
+    for (let attempt = 0; attempt < PUSH_ATTEMPTS; attempt++) {
+      await checkout.track(await checkout.mirror.sync(run.order.baseBranch, branch, { signal: run.signal }));
+      const conflict = await takeInRemote(checkout);
+      if (conflict) {
+        if (askedToResolve)
+          throw new Error(
+            `The agent's work conflicts with commits that someone pushed to ${branch}, so it was not published. Tell the agent how to combine them.`,
+          );
+        askedToResolve = true;
+        if (!(await this.ask(conflictRequest(conflict, branch)))) return false;
+        if (checkout.unfinishedOperation()) break;
+        continue;
+      }
+
+      const { base, branchSha } = checkout.remote;
+      const head = await checkout.head();
+      if (await checkout.git.isAncestor(head, base.sha)) return true;
+      const sha = head === branchSha ? head : await this.takeIntoMirror(head);
+      await run.confirmLease();
+      if (sha !== branchSha && !(await checkout.mirror.push(branch, sha, branchSha, run.signal))) continue;
+      checkout.remember({ seen: sha });
+      run.report({ type: "pushed", base: base.name, sha, ...(await this.words(sha)) });
+      await checkout.track({ base, branchSha: sha });
+      return true;
+    }
+    throw new Error(
+      `Could not combine the agent's work with what others are pushing to ${branch}. Its work is kept. Retry when they are done.`,
+    );
+  }
+
+  /** Resolves to the commit to push, which the checkout is then on too. */
+  private async takeIntoMirror(head: string): Promise<string> {
+    const { mirror, git, remote, notes } = this.checkout;
+    await mirror.receive(notes.branch, head, await this.checkout.pack(head));
+    if (!this.workplace.signs) return head;
+    const signed = await signCommits(mirror.git, head, [remote.base.sha, remote.branchSha ?? []].flat());
+    await mirror.keep(notes.branch, signed);
+    await git.run(["update-ref", "HEAD", signed, head]);
+    return signed;
+  }
+
+  private async words(sha: string): Promise<{ title: string; body: string }> {
+    const { mirror, notes, remote } = this.checkout;
+    const { issue, author } = this.run.order;
+    const subjects = async (): Promise<string> =>
+      this.run.transcript.safe(
+        await mirror.git.run([
+          "log",
+          "--reverse",
+          "-50",
+          "--no-show-signature",
+          "--format=- %s",
+          `${remote.base.sha}..${sha}`,
+        ]),
+        20_000,
+      );
+    const { title, body } = notes.pullRequest ?? { title: issue.title, body: await subjects() };
+    return { title, body: `${body}\n\n---\n${issue.key} on Slipway, for ${author.name.replaceAll("@", "@\u200b")}.` };
+  }
+}

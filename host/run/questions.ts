@@ -1,0 +1,89 @@
+import { api } from "../../convex/_generated/api";
+import { PERMISSION } from "../../convex/domain/transcript";
+import { Turns } from "../waiting";
+import type { Run } from "./context";
+import type { Inbox } from "./inbox";
+
+/** Agents give up on a tool call after a minute. A later answer reaches them as a message. */
+const TOOL_WAIT_MS = 50_000;
+const DETAIL_CHARACTERS = 50_000;
+
+/** Puts an agent's questions and permission requests to people on the board. */
+export class Questions {
+  /** The agent has asked something, and no message has come since. */
+  unanswered = false;
+  /** A tool call is waiting, and takes the next message as its result. */
+  listening = false;
+  /** A permission request is with a person. */
+  permitting = false;
+  private asked = 0;
+  private readonly questions = new Turns();
+  private readonly permissions = new Turns();
+
+  constructor(
+    private readonly run: Run,
+    private readonly inbox: Inbox,
+  ) {
+    inbox.onArrival(() => {
+      this.unanswered = false;
+    });
+  }
+
+  /** Resolves to the answer if it comes soon, and is plain text. */
+  ask(text: string, options: string[]): Promise<string | undefined> {
+    return this.questions.take(async () => {
+      // A message that is waiting already was written before the question, but its author will not expect another.
+      if (this.inbox.waiting.length === 0) {
+        const safe = options.map((option) => this.run.transcript.safe(option, 200));
+        this.post({ kind: "question", text: this.run.transcript.safe(text, 8000), options: safe });
+        this.unanswered = true;
+      }
+      this.listening = true;
+      await this.inbox.arrival(TOOL_WAIT_MS).finally(() => {
+        this.listening = false;
+      });
+      const [answer] = this.inbox.waiting;
+      if (!answer || answer.attachments.length > 0) return undefined;
+      this.inbox.markDelivered([answer]);
+      return answer.text;
+    });
+  }
+
+  /** What a person cannot be shown in full is denied. */
+  permit(text: string, detail: string | undefined): Promise<boolean> {
+    return this.permissions.take(async () => {
+      const { transcript, host, order } = this.run;
+      if (detail && detail.length > DETAIL_CHARACTERS) {
+        transcript.notice("Slipway denied a request that was too long to show to a person.");
+        return false;
+      }
+      const shown = {
+        text: transcript.safe(text, 500),
+        detail: detail && transcript.safe(detail, 2 * DETAIL_CHARACTERS),
+      };
+      const key = this.post({ kind: "permission", ...shown, options: Object.values(PERMISSION) });
+      let unsubscribe = (): void => {};
+      const answer = new Promise<string | undefined>((resolve) => {
+        const settle = (closed: { text?: string } | null): void => void (closed && resolve(closed.text));
+        unsubscribe = host.backend.client.onUpdate(api.runs.answer, { ...order.lease, key }, settle, () => settle({}));
+      });
+      this.permitting = true;
+      const given = await this.run.wait(answer).catch(() => undefined);
+      this.permitting = false;
+      unsubscribe();
+      return given === PERMISSION.allow;
+    });
+  }
+
+  private post(question: {
+    kind: "question" | "permission";
+    text: string;
+    detail?: string;
+    options: string[];
+  }): string {
+    const key = String(++this.asked);
+    this.run.transcript.endMessage();
+    this.run.report({ type: "asked", key, ...question });
+    return key;
+  }
+}

@@ -1,0 +1,15 @@
+import type { Rule } from "./walls";
+
+/** Its own process namespace is what ends every process of a run, even if the host is killed. The network is shared. */
+export function bubblewrapArguments(rules: Rule[], cwd: string): string[] {
+  const mounts = rules.flatMap(({ path, access }) => {
+    if (access === "hide") return ["--tmpfs", path];
+    return [access === "write" ? "--bind" : "--ro-bind", path, path];
+  });
+  return [
+    ...["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+    ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"],
+    ...mounts,
+    ...["--chdir", cwd, "--"],
+  ];
+}

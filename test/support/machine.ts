@@ -1,0 +1,98 @@
+import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { execa } from "execa";
+import which from "which";
+
+const cliPath = () => join(process.env.SLIPWAY_TEST_BUILD ?? join(import.meta.dirname, "../../dist"), "slipway.js");
+
+const PATH = [...new Set([dirname(process.execPath), dirname(which.sync("git")), "/usr/bin", "/bin"])].join(delimiter);
+
+/** Polls until `read` gives something truthy. `explain` adds to the error when it never does. */
+export async function until<T>(
+  read: () => T | Promise<T>,
+  explain: () => string | Promise<string> = () => "",
+  ms = 60_000,
+) {
+  const deadline = Date.now() + ms;
+  for (;;) {
+    const value = await read();
+    if (value) return value as Exclude<NonNullable<T>, false>;
+    if (Date.now() > deadline) throw new Error(`Gave up waiting for ${read}\n${await explain()}`);
+    await new Promise((resolve) => setTimeout(resolve, 25));
+  }
+}
+
+/** A PATH that has every program of the usual one but bubblewrap. */
+export function pathWithoutSandbox(folder: string): string {
+  mkdirSync(folder, { recursive: true });
+  const programs = new Map(
+    PATH.split(delimiter)
+      .reverse()
+      .flatMap((bin) => readdirSync(bin).map((name) => [name, join(bin, name)])),
+  );
+  for (const [name, path] of programs)
+    if (name !== "bwrap" && name !== "sandbox-exec") symlinkSync(path, join(folder, name));
+  return folder;
+}
+
+export type Machine = ReturnType<typeof createMachine>;
+
+/** Someone's computer: a scratch HOME and a clean environment, in which the built `slipway` runs. */
+export function createMachine(folder: string, extraEnv: Record<string, string> = {}) {
+  const home = join(folder, "home");
+  mkdirSync(home, { recursive: true });
+  const env = { PATH, HOME: home, SLIPWAY_HOME: join(home, ".slipway"), USER: "Owner", LANG: "C.UTF-8", ...extraEnv };
+  const spawn = (args: string[], input = "") =>
+    execa(process.execPath, [cliPath(), ...args], {
+      env,
+      extendEnv: false,
+      cwd: home,
+      input,
+      reject: false,
+      maxBuffer: 2 ** 29,
+    });
+  const daemons = new Set<{ stop(): Promise<unknown> }>();
+
+  async function pipe(input: string, ...args: string[]) {
+    const { failed, stdout, stderr } = await spawn(args, input);
+    if (failed) throw new Error(`slipway ${args.join(" ").slice(0, 200)} failed: ${stderr}`);
+    return stdout;
+  }
+
+  return {
+    home,
+    env,
+    /** Resolves to the output, and rejects if the command fails. */
+    cli: (...args: string[]) => pipe("", ...args),
+    /** The same, with standard input. */
+    pipe,
+    json: async (...args: string[]) => JSON.parse(await pipe("", ...args, "--json")),
+    /** Resolves to the exit code and both outputs, whatever happens. */
+    attempt: (...args: string[]) => spawn(args),
+
+    /** Starts a command that keeps running, and resolves once it has printed something. */
+    async daemon(...args: string[]) {
+      const child = spawn(args);
+      const seen = { stdout: "", stderr: "" };
+      for (const name of ["stdout", "stderr"] as const) child[name].on("data", (chunk) => (seen[name] += chunk));
+      const daemon = {
+        seen,
+        pid: child.pid as number,
+        stop(signal: NodeJS.Signals = "SIGTERM") {
+          daemons.delete(daemon);
+          child.kill(signal);
+          return child.then((result) => result);
+        },
+      };
+      daemons.add(daemon);
+      await until(
+        () => seen.stdout.includes("\n") || child.exitCode !== null,
+        () => seen.stderr,
+      );
+      if (child.exitCode !== null) throw new Error(`slipway ${args.join(" ")} ended: ${seen.stderr}`);
+      return daemon;
+    },
+
+    stopAll: () => Promise.all([...daemons].map((daemon) => daemon.stop())),
+  };
+}

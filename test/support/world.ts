@@ -1,0 +1,183 @@
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ConvexHttpClient } from "convex/browser";
+import { api } from "../../convex/_generated/api";
+import { WEBHOOK_PATH } from "../../convex/domain/github";
+import { TranscriptFold } from "../../convex/domain/transcript";
+import { buildScriptedAgent, type Step, script } from "./agent";
+import { startGitHub } from "./github";
+import { createMachine, type Machine, pathWithoutSandbox, until } from "./machine";
+
+export const REPOSITORY = "acme/shop";
+export const WEBHOOK_SECRET = "a-secret-for-tests";
+
+export interface WorldOptions {
+  /**
+   * How the host confines agents. The default leaves it to the machine: a sandbox where one works. `asking` hides
+   * bubblewrap from the host, and `none` starts no host.
+   */
+  host?: "default" | "asking" | "trusted" | "none";
+  /** False leaves the workspace as a newcomer finds it, with no project and no GitHub connection. */
+  setUp?: boolean;
+  files?: Record<string, string>;
+  env?: Record<string, string>;
+  startArgs?: string[];
+  agentArgs?: string[];
+  /** Runs on the server's machine before `slipway start`. */
+  before?: (machine: Machine) => unknown;
+}
+
+export type World = Awaited<ReturnType<typeof startWorld>>;
+
+/**
+ * The built product on a machine of its own, with the GitHub stand-in, the repository acme/shop as project ENG, and
+ * the scripted agent as `scripted`, which is the project's default.
+ */
+export async function startWorld(options: WorldOptions = {}) {
+  const {
+    host = "default",
+    setUp = true,
+    files = { "README.md": "# Shop\n" },
+    startArgs = [],
+    agentArgs = [],
+  } = options;
+  const dir = mkdtempSync(join(realpathSync(tmpdir()), "slipway-test-"));
+  const [github, agent] = await Promise.all([
+    startGitHub({ dir: join(dir, "github") }),
+    buildScriptedAgent(join(dir, "agent")),
+  ]);
+  github.createRepository(REPOSITORY, { files });
+
+  const machines: Machine[] = [];
+  async function addMachine(name: string, env: Record<string, string> = {}) {
+    const machine = createMachine(join(dir, name), { GIT_REMOTE_BASE: github.gitBase, ...options.env, ...env });
+    machines.push(machine);
+    await machine.cli("agent", "add", "scripted", "--", process.execPath, agent, ...agentArgs);
+    return machine;
+  }
+  const machine = await addMachine("server", {
+    GITHUB_WEBHOOK_SECRET: WEBHOOK_SECRET,
+    ...(host === "asking" && { PATH: pathWithoutSandbox(join(dir, "bin")) }),
+  });
+  await options.before?.(machine);
+
+  const hostArgs = { default: [], asking: [], trusted: ["--trust-agents"], none: ["--no-host"] }[host];
+  const start = (port: string) => machine.daemon("start", "--json", "--port", port, ...hostArgs, ...startArgs);
+  let server = await start("0");
+  const { url, signInUrl } = JSON.parse(server.seen.stdout);
+  github.setWebhook({ url: url + WEBHOOK_PATH, secret: WEBHOOK_SECRET });
+
+  const { secret, workspaceId, slug } = JSON.parse(readFileSync(join(machine.env.SLIPWAY_HOME, "login.json"), "utf8"));
+  const client = new ConvexHttpClient(url, { skipConvexDeploymentUrlCheck: true });
+  client.setAuth((await client.action(api.auth.token, { secret })) ?? "");
+  const scope = { workspaceId };
+  if (setUp) {
+    await client.action(api.github.connection.connect, { ...scope, token: github.token, apiUrl: github.apiUrl });
+    await client.mutation(api.projects.create, {
+      ...scope,
+      key: "ENG",
+      repository: REPOSITORY,
+      defaultAgent: "scripted",
+    });
+  }
+
+  const view = async (issue: string) => {
+    const details = await client.query(api.issues.view, { ...scope, issue });
+    if (!details) throw new Error(`${issue} does not exist`);
+    return details;
+  };
+
+  async function entries(issue: string) {
+    const transcript = { ...scope, transcriptId: (await view(issue)).transcriptId };
+    const fold = new TranscriptFold();
+    let page = await client.query(api.conversation.latest, transcript);
+    for (fold.add(page.rows); page.start > 0; fold.add(page.rows)) {
+      page = { ...page, ...(await client.query(api.conversation.earlier, { ...transcript, before: page.start })) };
+    }
+    return fold.entries().map(({ entry }) => entry);
+  }
+
+  /** What the agent, its tools and Slipway wrote. People's messages hold scripts, so they are left out. */
+  const said = async (issue: string) =>
+    (await entries(issue))
+      .flatMap((entry) => (entry.type !== "message" && "text" in entry ? [entry.text] : []))
+      .join("\n");
+
+  const explain = (issue: string) => async () => {
+    const { status, runStatus, reason } = await view(issue);
+    return `${issue} is ${status} (${runStatus}): ${reason}\n${(await said(issue)).slice(-3000)}\n${server.seen.stderr.slice(-3000)}`;
+  };
+
+  /** Resolves to the issue once `test` passes. */
+  const waitFor = (issue: string, test: (details: Awaited<ReturnType<typeof view>>) => unknown) =>
+    until(async () => {
+      const details = await view(issue);
+      return test(details) ? details : undefined;
+    }, explain(issue));
+
+  return {
+    dir,
+    url: url as string,
+    signInUrl: signInUrl as string,
+    slug: slug as string,
+    github,
+    /** The path of the scripted agent's one file. */
+    agent,
+    machine,
+    cli: machine.cli,
+    json: machine.json,
+    /** Signed in as the owner. Most functions need `scope` among their arguments. */
+    client,
+    scope,
+    view,
+    entries,
+    said,
+    waitFor,
+    serverLog: () => server.seen.stderr,
+
+    /** Starts an issue whose agent will follow these steps, and resolves to its key. */
+    startIssue: (steps: Step[], fields: Record<string, unknown> = {}) =>
+      client.mutation(api.issues.create, {
+        ...scope,
+        project: "ENG",
+        title: "A change",
+        body: script(...steps),
+        todo: true,
+        ...fields,
+      }),
+
+    send: (issue: string, ...steps: Step[]) =>
+      client.mutation(api.conversation.send, { ...scope, issue, text: script(...steps) }),
+
+    waitForStatus: (issue: string, status: string) => waitFor(issue, (details) => details.status === status),
+
+    /** Resolves to the issue once it has no run queued or running, and no pull request on its way. */
+    settled: (issue: string) =>
+      waitFor(
+        issue,
+        ({ status, runStatus }) => runStatus !== "queued" && runStatus !== "running" && status !== "in-progress",
+      ),
+
+    waitForText: (issue: string, text: string) => until(async () => (await said(issue)).includes(text), explain(issue)),
+
+    /** Another machine, enrolled as a host of the owner's. */
+    async addHost(name: string, args: string[] = [], env: Record<string, string> = {}) {
+      const other = await addMachine(name, env);
+      await other.cli("host", "connect", url, (await machine.json("host", "code")).code, "--name", name);
+      return { machine: other, daemon: await other.daemon("host", "run", ...args) };
+    },
+
+    stopServer: (signal?: NodeJS.Signals) => server.stop(signal),
+
+    async startServer() {
+      server = await start(new URL(url).port);
+    },
+
+    async close() {
+      for (const each of machines.toReversed()) await each.stopAll();
+      await github.close();
+      rmSync(dir, { recursive: true, force: true });
+    },
+  };
+}
