@@ -1,0 +1,98 @@
+import type { Playbook, Step } from "../agent";
+
+const PRICES = `export function total(items) {
+  return items.reduce((sum, item) => sum + item.cents * item.quantity, 0);
+}
+`;
+
+const PRICES_WITH_DISCOUNT = `export function total(items, { percentOff = 0 } = {}) {
+  const cents = items.reduce((sum, item) => sum + item.cents * item.quantity, 0);
+  return Math.round(cents * (1 - percentOff / 100));
+}
+`;
+
+const TEST = `import assert from "node:assert/strict";
+import test from "node:test";
+import { total } from "./prices.mjs";
+
+test("adds up the basket", () => {
+  assert.equal(total([{ cents: 250, quantity: 2 }]), 500);
+});
+`;
+
+const TEST_WITH_DISCOUNT = `${TEST}
+test("takes a discount off, to the nearest cent", () => {
+  assert.equal(total([{ cents: 999, quantity: 1 }], { percentOff: 10 }), 899);
+});
+`;
+
+export const FILES = {
+  "README.md": "# Shop\n\nWorks out what a basket costs.\n",
+  "prices.mjs": PRICES,
+  "prices.test.mjs": TEST,
+};
+
+export const ISSUES = [
+  { title: "Document how to run the tests", body: "The README should say how to run them.", todo: false },
+  {
+    title: "Support a percentage discount",
+    body: "`total` should take `percentOff`, and round to the nearest cent.",
+    todo: true,
+  },
+];
+
+const say = (text: string): Step => ({ say: text, chunks: Math.ceil(text.length / 8), delayMs: 40 });
+
+const plan = (done: number): Step => ({
+  plan: ["Read the code", "Add the discount", "Test it and commit"].map((content, step) => ({
+    content,
+    status: step < done ? "completed" : step === done ? "in_progress" : "pending",
+  })),
+});
+
+const describe = (title: string): Step => ({
+  mcp: "describe_pull_request",
+  arguments: { title, body: "Written by the demo's scripted agent." },
+});
+
+const SCRIPTED = say("I am a **scripted agent**: I follow a fixed script, and no model is involved.\n\n");
+
+export const PLAYBOOK: Playbook = [
+  { match: "^Slipway is about to publish", steps: [{ commit: "Commit what was left" }, describe("A scripted change")] },
+  {
+    match: "# Support a percentage discount",
+    steps: [
+      SCRIPTED,
+      plan(0),
+      { run: "cat prices.mjs" },
+      say("`total` sums whole cents, so the discount belongs at the end, with one rounding."),
+      plan(1),
+      { write: "prices.mjs", content: PRICES_WITH_DISCOUNT },
+      { write: "prices.test.mjs", content: TEST_WITH_DISCOUNT },
+      plan(2),
+      { run: "node --test --test-reporter=spec", ask: true },
+      { commit: "Support a percentage discount" },
+      plan(3),
+      describe("Support a percentage discount"),
+      say("\n\nBoth tests pass. Send me a message, or open the pull request and merge it."),
+    ],
+  },
+  {
+    match: "# Document how to run the tests",
+    steps: [
+      SCRIPTED,
+      { write: "README.md", content: `${FILES["README.md"]}\nRun the tests with \`node --test\`.\n` },
+      { commit: "Say how to run the tests" },
+      describe("Say how to run the tests"),
+    ],
+  },
+  {
+    match: "",
+    steps: [
+      SCRIPTED,
+      say("I cannot read what you wrote, so I will make a small change to show how one gets published."),
+      { run: "date >> NOTES.md" },
+      { commit: "Add a note" },
+    ],
+  },
+];
