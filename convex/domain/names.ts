@@ -62,8 +62,10 @@ export function isBranchName(name: string): boolean {
   return name !== "HEAD" && !/^$|^@$|^[-/.]|[/.]$|\/[/.]|\.\.|@\{|\.lock(\/|$)|[\p{Cc}\s~^:?*[\\]/u.test(name);
 }
 
+const FULL_REF = /^(refs\/heads\/)+/;
+
 export function parseBranchName(input: string): string {
-  const name = parseLine("branch name", input, 200).replace(/^refs\/heads\//, "");
+  const name = parseLine("branch name", input, 200).replace(FULL_REF, "");
   if (!isBranchName(name)) throw invalid(`"${input}" is not a name that git allows for a branch.`);
   return name;
 }
@@ -78,7 +80,7 @@ export function branchName(template: string, issue: { key: string; title: string
 }
 
 export function parseBranchTemplate(input: string): string {
-  const template = parseLine("branch template", input).replace(/^refs\/heads\//, "");
+  const template = parseLine("branch template", input).replace(FULL_REF, "");
   if (!template.includes("{id}")) throw invalid("The branch template needs {id}, so that issues never share a branch.");
   const example = branchName(template, { key: "ENG-1", title: "title" }, 1);
   if (/[{}]/.test(example)) throw invalid("A branch template may use only {id} and {title}.");

@@ -35,6 +35,15 @@ describe("a message", () => {
     },
   );
 
+  it("waits for Retry when its run fails before the agent starts", async () => {
+    const { owner, host } = await team();
+    const issue = await owner.create();
+    await (await host.claim()).end({ kind: "failed", reason: "The clone failed." });
+    expect(await host.offers()).toEqual([]);
+    await owner.ask(api.issues.retry, { issue });
+    expect(await (await host.claim()).read()).toEqual([BRIEF]);
+  });
+
   it("never starts a draft, but reopens an issue that was closed by hand", async () => {
     const { owner, host } = await team();
     const issue = await owner.create({ todo: false });

@@ -11,7 +11,7 @@ import { TranscriptFold } from "../../convex/domain/transcript";
 import schema from "../../convex/schema";
 import { fakeGithub, WEBHOOK_SECRET } from "./github";
 
-export const modules = import.meta.glob(["../../convex/**/*.{ts,js}", "!**/*.d.ts"]);
+const modules = import.meta.glob(["../../convex/**/*.{ts,js}", "!**/*.d.ts"]);
 
 const kinds = new Map();
 /** Every public function's name. */
@@ -62,6 +62,8 @@ export async function refused(promise) {
   return refusalOf(error);
 }
 
+export const tables = (t, ...names) => t.run((ctx) => Promise.all(names.map((name) => ctx.db.query(name).collect())));
+
 export async function signIn(t, secret) {
   const { iss, sub } = decodeJwt(await t.action(api.auth.token, { secret }));
   return t.withIdentity({ issuer: iss, subject: sub });
@@ -69,7 +71,7 @@ export async function signIn(t, secret) {
 
 export function upload(client, query, body = "contents", headers = {}) {
   const search = new URLSearchParams({ name: "notes.txt", ...query });
-  return client.fetch(`${FILES_PATH}?${search}`, { method: "POST", body, headers });
+  return client.fetch(`${FILES_PATH}?${search}`, { method: "POST", body, headers, duplex: "half" });
 }
 
 export const download = (client, query, id) => client.fetch(`${FILES_PATH}/${id}?${new URLSearchParams(query)}`);

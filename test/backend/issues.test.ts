@@ -106,6 +106,14 @@ describe("a file", () => {
     expect(await (await download(host.client, run.lease, file.id)).text()).toBe("a log");
   });
 
+  it("is not kept when its run ends during the upload", async () => {
+    const { t, host, working } = await team();
+    const { run } = await working();
+    const body = new ReadableStream({ pull: (stream) => run.end().then(() => stream.close()) }, { highWaterMark: 0 });
+    expect((await upload(host.client, run.lease, body)).status).toBe(403);
+    expect(await t.run((ctx) => ctx.db.system.query("_storage").collect())).toEqual([]);
+  });
+
   it("is deleted after a day unless it was attached", async () => {
     const { t, owner, workspaceId, pass } = await team();
     const [kept, loose] = [await owner.upload(), await owner.upload()];

@@ -99,6 +99,15 @@ describe("a lease", () => {
     expect(await host.offers()).toEqual([]);
   });
 
+  it("does not come back once its run has been replaced", async () => {
+    const { owner, host, addHost, working, pass } = await team();
+    const { issue, run } = await working();
+    await pass(LEASE);
+    await owner.ask(api.issues.retry, { issue });
+    expect(await (await addHost({ name: "server" })).claim()).toBeDefined();
+    expect(await host.beat(run)).toEqual([false]);
+  });
+
   it("does not run out for time when the backend was down", async () => {
     const { t, owner, working, pass } = await team();
     const { issue } = await working();

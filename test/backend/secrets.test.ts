@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { api } from "../../convex/_generated/api";
 import { newSecret } from "../../convex/domain/credential";
 import schema from "../../convex/schema";
-import { refused, team } from "./fixture";
+import { refused, tables, team } from "./fixture";
 
 const set = (person, name, value, project = "ENG") => person.ask(api.secrets.set, { project, name, value });
 
@@ -14,9 +14,7 @@ it("neither stores nor returns a secret, token or code in the clear", async () =
   const code = await owner.ask(api.workspaces.invite, { role: "admin" });
   const { issue, run } = await working();
 
-  const stored = await t.run((ctx) =>
-    Promise.all(Object.keys(schema.tables).map((name) => ctx.db.query(name).collect())),
-  );
+  const stored = await tables(t, ...Object.keys(schema.tables));
   const lists = [api.projects.list, api.hosts.list, api.github.connection.status].map((fn) => owner.ask(fn));
   const names = await owner.ask(api.secrets.names, { project: "eng" });
   const returned = JSON.stringify([await Promise.all(lists), await owner.view(issue), run, names]);

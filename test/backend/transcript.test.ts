@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { api } from "../../convex/_generated/api";
 import { nextCursor, TranscriptFold } from "../../convex/domain/transcript";
-import { team } from "./fixture";
+import { tables, team } from "./fixture";
 
 const entry = (key, text) => ({ type: "entry", key, entry: { type: "text", text } });
 const more = (key, text) => ({ type: "more", key, text });
@@ -94,8 +94,7 @@ it("sends a viewer bytes that grow linearly with the text", async () => {
 it("changes nothing that the board reads on an append or a heartbeat", async () => {
   const { t, host, working, pass } = await team();
   const { run } = await working();
-  const tables = ["issues", "work", "runs", "hosts", "queue", "transcripts"];
-  const board = () => t.run((ctx) => Promise.all(tables.map((table) => ctx.db.query(table).collect())));
+  const board = () => tables(t, "issues", "work", "runs", "hosts", "queue", "transcripts");
   const before = await board();
   await pass(10_000);
   await run.report(entry("a", "One"), more("a", " two"));

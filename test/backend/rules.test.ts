@@ -1,0 +1,182 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { deriveStatus, nextStep } from "../../convex/domain/derive";
+import { endingOf, isActive, RUN_STATES } from "../../convex/domain/run";
+import { canTake, hostWait, PRIORITIES, rankOf } from "../../convex/domain/scheduling";
+import { columnOf, MANUAL_STATUSES, REVIEW_PRECEDENCE } from "../../convex/domain/status";
+import { TranscriptFold } from "../../convex/domain/transcript";
+
+const check = (...args) => fc.assert(fc.property(...args), { seed: 1, numRuns: 1000 });
+const rarely = (arbitrary) => fc.oneof({ arbitrary: fc.constant(undefined), weight: 3 }, arbitrary);
+
+const pullRequest = fc.record({
+  current: fc.boolean(),
+  state: fc.constantFrom("open", "merged", "closed"),
+  review: fc.constantFrom(...REVIEW_PRECEDENCE),
+});
+const issueFacts = fc.record({
+  pinned: rarely(fc.constantFrom(...MANUAL_STATUSES.filter((status) => status !== "todo"))),
+  runWanted: fc.boolean(),
+  run: fc.option(
+    fc.record({ state: fc.constantFrom(...RUN_STATES), reason: fc.constant("Why."), stranded: fc.boolean() }),
+    {
+      nil: undefined,
+    },
+  ),
+  question: rarely(fc.constantFrom("question", "permission")),
+  opening: rarely(fc.record({ state: fc.constantFrom("trying", "retrying", "stuck"), reason: fc.constant("Why.") })),
+  pullRequests: fc.array(pullRequest, { maxLength: 3 }),
+  changes: fc.constantFrom("none", "unpublished", "pushed"),
+});
+
+const running = ({ run }) => run !== undefined && isActive(run.state);
+
+/** What each step does to the facts. */
+function afterStep(facts) {
+  const step = nextStep(facts);
+  if (step === "queue-run") return { ...facts, run: { state: "queued" } };
+  if (step !== "halt") return facts;
+  const run = running(facts) ? { state: "cancelled" } : facts.run;
+  return { ...facts, run, runWanted: false, question: undefined, opening: undefined };
+}
+
+/** The rules as a list, of which the first that applies gives the status. */
+function statusByTheBook(facts) {
+  const { pinned, run, question, opening, pullRequests, changes } = facts;
+  const open = pullRequests.filter(({ state }) => state === "open");
+  const current = pullRequests.filter((pull) => pull.current);
+  const settled = current.length > 0 && current.every(({ state }) => state !== "open");
+  const merged = (pulls) => pulls.some(({ state }) => state === "merged");
+  const reviews = ["changes-requested", "tests-failed", "testing", "reviewing", "ready-for-review"];
+  return [
+    [pinned, pinned],
+    [run?.state === "escalated" && !settled, "awaiting-human"],
+    [run?.state === "blocked" && run.stranded, "awaiting-human"],
+    [run?.state === "failed" && open.length > 0, "awaiting-human"],
+    [opening?.state === "stuck" && !running(facts), "awaiting-human"],
+    [question, "waiting-for-input"],
+    [run?.state === "held", "held"],
+    [run?.state === "blocked", "blocked"],
+    [run?.state === "preparing", "queued"],
+    [run?.state === "working" || opening?.state === "trying", "in-progress"],
+    [opening?.state === "retrying", "blocked"],
+    ...reviews.map((status) => [open.some(({ review }) => review === status), status]),
+    [open.length > 0, "approved"],
+    [run?.state === "queued", "todo"],
+    [settled, merged(current) ? "merged" : "cancelled"],
+    [run?.state === "completed" && changes === "none" && merged(pullRequests), "merged"],
+    [run?.state === "failed", "run-failed"],
+    [true, "waiting-for-input"],
+  ].find(([applies]) => applies)[1];
+}
+
+describe("an issue's status", () => {
+  it("comes from the first rule that applies, whatever the order of its pull requests", () => {
+    check(issueFacts, (facts) => {
+      expect(deriveStatus(facts).status).toBe(statusByTheBook(facts));
+      expect(deriveStatus({ ...facts, pullRequests: facts.pullRequests.toReversed() })).toEqual(deriveStatus(facts));
+    });
+  });
+
+  it("is never stuck without a reason, nor in progress with nothing under way", () => {
+    check(issueFacts.map(afterStep), (facts) => {
+      if (facts.pinned) return;
+      const { status, reason } = deriveStatus(facts);
+      if (columnOf(status) === "needs-you" || status === "held" || status === "blocked") expect(reason).toBeTruthy();
+      if (["todo", "in-progress"].includes(columnOf(status))) expect(running(facts) || facts.opening).toBeTruthy();
+    });
+  });
+});
+
+describe("the next step", () => {
+  it("reaches a fixed point at once", () => {
+    check(issueFacts.map(afterStep), (facts) => nextStep(facts) === undefined);
+  });
+
+  it("leaves no wish for a run unmet, and no run on a halted issue", () => {
+    check(issueFacts.map(afterStep), (facts) => {
+      if (facts.runWanted) expect(running(facts)).toBe(true);
+      if (["draft", "completed", "cancelled"].includes(facts.pinned)) expect(running(facts)).toBe(false);
+    });
+  });
+});
+
+it("gives a run three repairs and three back-offs at most, in any mixture", () => {
+  const faults = fc.constantFrom(
+    { kind: "interrupted", reason: "Crash." },
+    { kind: "limited", reason: "429", passing: true },
+  );
+  check(fc.array(faults, { minLength: 7 }), (outcomes) => {
+    let run = { state: "working", repairs: 0, backoffs: 0 };
+    const survived = [];
+    for (const outcome of outcomes) {
+      run = endingOf(outcome, run, 0);
+      if (!isActive(run.state)) break;
+      survived.push(outcome.kind);
+    }
+    expect(isActive(run.state)).toBe(false);
+    expect(survived.filter((kind) => kind === outcomes[survived.length].kind)).toHaveLength(3);
+  });
+});
+
+describe("the queue", () => {
+  it("ranks by priority and then age", () => {
+    const ticket = fc.tuple(fc.nat(3), fc.integer({ min: 0, max: Date.UTC(2200, 0) }));
+    const rank = ([priority, time]) => rankOf(PRIORITIES[priority], time);
+    check(ticket, ticket, (a, b) => Math.sign(rank(a) - rank(b)) === Math.sign(a[0] - b[0] || a[1] - b[1]));
+  });
+
+  it("says that a host will claim a run exactly when one can", () => {
+    const id = fc.constantFrom("a", "b");
+    const agents = fc.uniqueArray(fc.record({ name: id, problem: rarely(fc.constant("Sign in.")) }), {
+      selector: ({ name }) => name,
+    });
+    const host = fc.record({
+      ...{ id, name: id, ownerId: id, shared: fc.boolean(), online: fc.boolean(), agents },
+      ...{ limitedAgents: fc.subarray(["a", "b"]), room: fc.nat(2) },
+    });
+    check(
+      fc.array(host, { maxLength: 4 }),
+      fc.record({ agent: id, ownerId: id, pinnedHostId: rarely(id) }),
+      (hosts, demand) => {
+        const wait = hostWait(hosts, demand);
+        expect(wait === "Waiting for a host to claim it.").toBe(hosts.some((each) => canTake(each, demand)));
+        expect(wait).not.toContain("undefined");
+      },
+    );
+  });
+});
+
+describe("a transcript's rows", () => {
+  const writes = fc.array(fc.tuple(fc.nat(3), fc.boolean(), fc.string({ maxLength: 3 })), {
+    maxLength: 25,
+    size: "max",
+  });
+
+  it("fold to the same entries in any order and however often they come", () => {
+    check(writes, fc.gen(), (made, generate) => {
+      const entries = new Map();
+      const rows = made.map(([key, whole, text], index) => {
+        const old = entries.get(key);
+        const place = { seq: index + 1, position: old?.position ?? index + 1 };
+        const entry = { type: "text", text: old && !whole ? old.entry.text + text : text };
+        entries.set(key, { position: place.position, at: 0, entry });
+        return old && !whole ? { ...place, more: text } : { ...place, entry, at: 0 };
+      });
+      const sent = [...rows, ...generate(fc.subarray, rows)];
+      const shuffled = generate(fc.shuffledSubarray, sent, { minLength: sent.length });
+      const fold = new TranscriptFold();
+      while (shuffled.length > 0) fold.add(shuffled.splice(0, generate(fc.nat, 4) + 1));
+      expect(fold.entries()).toEqual([...entries.values()]);
+    });
+  });
+
+  it("join the parts of a long message, and leave untouched entries as they were", () => {
+    const row = (seq, entry) => ({ seq, position: seq, at: 0, entry: { type: "text", ...entry } });
+    const fold = new TranscriptFold();
+    const [first] = fold.add([row(1, { text: "Apart" }), row(2, { text: "Long " })]);
+    fold.add([row(3, { text: "mess", continues: true }), { seq: 4, position: 3, more: "age" }]);
+    expect(fold.entries().map(({ entry }) => entry.text)).toEqual(["Apart", "Long message"]);
+    expect(fold.entries()[0]).toBe(first);
+  });
+});
