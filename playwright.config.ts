@@ -8,6 +8,7 @@ const onPath = (process.env.PATH ?? "")
 
 export default defineConfig({
   testDir: "test/browser",
+  globalSetup: "./test/support/build.ts",
   workers: 1,
   timeout: 90_000,
   expect: { timeout: 20_000 },

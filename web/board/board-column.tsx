@@ -50,7 +50,7 @@ export function BoardColumn({ column, project, drop, onMove }: BoardColumnProps)
   }
 
   return (
-    <section ref={ref} data-column aria-label={statusLabel(column)} className="flex min-w-0 px-1">
+    <section ref={ref} data-column={column} aria-label={statusLabel(column)} className="flex min-w-0 px-1">
       <div className="relative flex min-w-0 flex-1 flex-col rounded-xl bg-wash/60">
         <header className="flex h-10 shrink-0 items-center gap-2 pr-1.5 pl-3.5">
           <StatusIcon status={COLUMN_STATUS[column]} />

@@ -8,6 +8,7 @@ import { classes } from "../ui/classes";
 import { ExternalLink } from "../ui/external-link";
 import { PullRequestIcon } from "../ui/icons";
 import { InlineText } from "../ui/inline-text";
+import { ScrollBox } from "../ui/scroll-box";
 import { Refusal } from "../ui/states";
 import { StatusIcon } from "../ui/status-icon";
 import { boardPath } from "../workspace/paths";
@@ -73,9 +74,15 @@ export function IssueHeader({ issue }: { issue: Issue }): ReactNode {
             <PullRequestIcon state={pull.state} /> Pull request #{pull.number}
           </ExternalLink>
         )}
-        <p className="max-h-28 min-w-48 flex-1 overflow-y-auto py-0.5 wrap-anywhere whitespace-pre-wrap text-muted empty:hidden">
-          {issue.status === "draft" ? "No agent sees a draft until it is started." : <Reason issue={issue} />}
-        </p>
+        {(issue.reason || issue.heldUntil) && (
+          <ScrollBox
+            label="Reason"
+            className="max-h-28 min-w-48 flex-1 py-0.5 wrap-anywhere whitespace-pre-wrap text-muted"
+          >
+            <Reason issue={issue} />
+          </ScrollBox>
+        )}
+        {issue.status === "draft" && <p className="py-0.5 text-muted">No agent sees a draft until it is started.</p>}
       </div>
       <Refusal className="mt-1" error={attempt.error} />
     </div>

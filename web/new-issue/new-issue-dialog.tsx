@@ -34,6 +34,8 @@ interface Draft {
 
 const EMPTY: Draft = { title: "", body: "", priority: "medium", attachments: [], blockedBy: [] };
 
+const withBlocker = (keys: string[], word: string): string[] => [...new Set([...keys, parseIssueKey(word)])];
+
 export function NewIssue({ open, onClose }: { open: boolean; onClose(): void }): ReactNode {
   return open && <NewIssueDialog onClose={onClose} />;
 }
@@ -49,6 +51,7 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
   const { run, error, pending } = useAttempt();
   const blockers = useAttempt();
   const titleField = useRef<HTMLInputElement>(null);
+  const blockerField = useRef<HTMLInputElement>(null);
   const bodyField = useRef<HTMLTextAreaElement>(null);
 
   const project = projects.find(({ key }) => key === (draft.project ?? filter)) ?? projects[0];
@@ -59,7 +62,11 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
 
   const create = (todo: boolean): Promise<boolean> =>
     run(async () => {
-      const { title, body, priority, blockedBy } = draft;
+      const { title, body, priority } = draft;
+      // A blocker that is typed but not yet added counts too, or the issue would start without it.
+      const typed = blockerField.current?.value.trim();
+      const blockedBy = typed ? withBlocker(draft.blockedBy, typed) : draft.blockedBy;
+      blockers.dismiss();
       const attachments = draft.attachments.map(({ id }) => id);
       const fields = { title, body, priority, blockedBy, attachments, ...choice };
       const key = await convex.mutation(api.issues.create, { workspaceId, project: project.key, todo, ...fields });
@@ -70,7 +77,7 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
     });
 
   const addBlocker = (word: string): Promise<boolean> =>
-    blockers.run(async () => set({ blockedBy: [...new Set([...draft.blockedBy, parseIssueKey(word)])] }));
+    blockers.run(async () => set({ blockedBy: withBlocker(draft.blockedBy, word) }));
 
   const projectOptions = projects.map(({ key, repository }) => ({
     value: key,
@@ -128,6 +135,7 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
               </span>
             ))}
             <TokenInput
+              ref={blockerField}
               label="Add a blocker"
               placeholder={`Blocked by ${project.key}-…`}
               className="quiet-input w-40 border"

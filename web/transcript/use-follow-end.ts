@@ -1,6 +1,8 @@
 import { type RefObject, useLayoutEffect, useRef, useState } from "react";
 
 const AT_END_PX = 24;
+const GESTURES = ["wheel", "touchmove", "keydown", "pointerdown"];
+const GESTURE_MS = 300;
 
 interface FollowEnd {
   scroller: RefObject<HTMLElement | null>;
@@ -20,11 +22,15 @@ export function useFollowEnd(): FollowEnd {
     if (!outer || !inner) return undefined;
     let follows = true;
     let last = { top: 0, height: 0 };
+    let gestureAt = -Infinity;
 
+    const onGesture = (): void => {
+      gestureAt = performance.now();
+    };
     const onScroll = (): void => {
       const { scrollTop: top, scrollHeight: height, clientHeight } = outer;
-      // Content that shrinks pulls the offset up with it, which is not the reader's doing.
-      const readerWentUp = top < last.top - Math.max(0, last.height - height);
+      // The list corrects the offset whenever it measures entries, which is not the reader's doing.
+      const readerWentUp = top < last.top && (height === last.height || performance.now() - gestureAt < GESTURE_MS);
       if (height - top - clientHeight < AT_END_PX) follows = true;
       else if (readerWentUp) follows = false;
       last = { top, height };
@@ -39,10 +45,13 @@ export function useFollowEnd(): FollowEnd {
 
     observer.observe(outer);
     observer.observe(inner);
-    outer.addEventListener("scroll", onScroll, { passive: true });
+    const listening = new AbortController();
+    const options = { passive: true, signal: listening.signal };
+    outer.addEventListener("scroll", onScroll, options);
+    for (const gesture of GESTURES) outer.addEventListener(gesture, onGesture, options);
     return () => {
       observer.disconnect();
-      outer.removeEventListener("scroll", onScroll);
+      listening.abort();
     };
   }, []);
 

@@ -1,23 +1,25 @@
 import { X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, type Ref, useState } from "react";
 import { isEnter } from "./keys";
 
 interface TokenInputProps {
   label: string;
   placeholder: string;
   className?: string;
+  ref?: Ref<HTMLInputElement>;
   /** Resolves to false when the word is refused, which leaves it in the field. */
   onAdd(word: string): Promise<boolean>;
 }
 
 /** Adds one word at a time, on Enter or on leaving the field. */
-export function TokenInput({ label, placeholder, className = "quiet-input", onAdd }: TokenInputProps): ReactNode {
+export function TokenInput({ label, placeholder, className = "quiet-input", ref, onAdd }: TokenInputProps): ReactNode {
   const [text, setText] = useState("");
   async function add(): Promise<void> {
     if (text.trim() && (await onAdd(text.trim()))) setText((now) => (now === text ? "" : now));
   }
   return (
     <input
+      ref={ref}
       aria-label={label}
       placeholder={placeholder}
       className={className}

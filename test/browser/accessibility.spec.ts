@@ -1,0 +1,92 @@
+import AxeBuilder from "@axe-core/playwright";
+import { api } from "../../convex/_generated/api";
+import { expect, test } from "./fixtures";
+import { button, card, field, openTab, transcript } from "./pages";
+
+/** Checks the page as it stands: with axe in both themes, and for anything that pushes a phone's page sideways. */
+async function audit(page, name) {
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    const { violations } = await new AxeBuilder({ page })
+      .setLegacyMode()
+      .options({ resultTypes: ["violations"] })
+      .analyze();
+    const serious = violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
+    expect.soft(serious, `${name}, ${colorScheme}`).toEqual([]);
+  }
+  const viewport = page.viewportSize();
+  await page.setViewportSize({ width: 375, height: 700 });
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), `${name}, on a phone`).toBe(375);
+  await page.setViewportSize(viewport);
+}
+
+test("the board and the issue page have no serious violation, and fit a phone", async ({ owner, team, world }) => {
+  const key = await world.startIssue(
+    [
+      {
+        plan: [
+          { content: "Edit", status: "completed" },
+          { content: "Ask", status: "in_progress" },
+        ],
+      },
+      { write: "README.md", content: "# Store\n" },
+      { commit: "Rename" },
+      { say: "A [link](https://example.invalid), `code` and a list:\n\n- [x] done" },
+    ],
+    { title: `${"Unbroken".repeat(12)} שלום עולם 🚢`, labels: ["a-rather-long-label-for-a-card"], priority: "urgent" },
+  );
+  await world.waitForStatus(key, "ready-for-review");
+  await world.send(key, { mcp: "ask_person", arguments: { question: "Anything else?", options: ["No"] } });
+  await expect(card(owner, key)).toContainText("Waiting for input");
+  await audit(owner, "board");
+
+  await owner.getByRole("button", { name: `Status of ${key}:` }).click();
+  await expect(owner.getByRole("menu")).toBeVisible();
+  await audit(owner, "status menu");
+  await owner.keyboard.press("Escape");
+
+  await button(owner, "New issue").click();
+  await button(owner, "Save draft").click();
+  await expect(owner.getByRole("alert")).toBeVisible();
+  await audit(owner, "new issue");
+
+  await owner.setViewportSize({ width: 1440, height: 1400 });
+  await team.open(owner, key);
+  await transcript(owner)
+    .getByRole("button", { name: /README/ })
+    .first()
+    .click();
+  await field(owner, "Message").fill("/");
+  await expect(owner.getByRole("option")).toBeVisible();
+  await audit(owner, "conversation");
+
+  await openTab(owner, "Changes");
+  await button(owner, "Comment on line 1").click();
+  await audit(owner, "changes");
+
+  await openTab(owner, "Description");
+  await button(owner, "Edit description").click();
+  await audit(owner, "description");
+
+  await openTab(owner, "Timeline");
+  await expect(owner.getByText("created the issue.")).toBeVisible();
+  await audit(owner, "timeline");
+  await team.cancel(key);
+});
+
+test("settings and sign-in have no serious violation, and fit a phone", async ({ owner, team, world }) => {
+  for (const path of ["projects", "projects/ENG", "github", "hosts", "members", "profile"]) {
+    await owner.goto(`${team.boardUrl}/settings/${path}`);
+    await expect(owner.getByRole("heading", { level: 1 })).toBeVisible();
+    await audit(owner, path);
+  }
+  const stranger = await team.newBrowser();
+  await stranger.goto(`${world.url}/sign-in#spent`);
+  await expect(field(stranger, "Command")).toBeVisible();
+  await audit(stranger, "signed out");
+  await stranger.goto(`${world.url}/sign-in#${await team.mutate(api.workspaces.invite, { role: "member" })}`);
+  await expect(field(stranger, "Your name")).toBeVisible();
+  await audit(stranger, "invitation");
+});

@@ -1,0 +1,120 @@
+import { gzipSync } from "node:zlib";
+import { api } from "../../convex/_generated/api";
+import { expect, test } from "./fixtures";
+import { button, card, choose, column, details, dragOver, expectOver, field, giveFile, openTab } from "./pages";
+
+test("the board's first view loads under 200 kB of gzipped JavaScript", async ({ owner }) => {
+  const scripts = [];
+  owner.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
+  await owner.reload();
+  await button(owner, "New issue").click();
+  await expect(owner.getByRole("dialog")).toBeVisible();
+  const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
+  expect(bytes).toBeGreaterThan(50_000);
+  expect(bytes).toBeLessThan(200_000);
+});
+
+test("a column that takes no card says why, and dropping there moves nothing", async ({ owner, team }) => {
+  const key = await team.createIssue({ title: "Not for review" });
+  await dragOver(owner, key, "Review");
+  await expect(column(owner, "Review")).toContainText("when their pull request opens");
+  await owner.mouse.up();
+  await expect(card(column(owner, "Draft"), key)).toBeVisible();
+
+  await dragOver(owner, key, "Done");
+  await owner.mouse.up();
+  await expect(card(column(owner, "Done"), key)).toContainText("Completed");
+  await expect(owner).toHaveURL(team.boardUrl);
+});
+
+test("a card moves by keyboard and by its status menu, and says what it waits for", async ({ owner, team }) => {
+  const blocker = await team.createIssue({ title: "First things first" });
+  const key = await team.createIssue({ title: "Second", blockedBy: [blocker] });
+  await button(owner, `Drag ${key}`).press("Space");
+  await expectOver(owner, "Draft");
+  await owner.keyboard.press("ArrowRight");
+  await expectOver(owner, "Todo");
+  await owner.keyboard.press("Space");
+  await expect(card(column(owner, "Todo"), key)).toContainText(`Blocked by ${blocker}.`);
+
+  await owner.getByRole("button", { name: `Status of ${key}:` }).press("Enter");
+  await expect(owner.getByRole("menu")).toBeFocused();
+  await owner.keyboard.press("ArrowDown");
+  await expect(owner.getByRole("menuitem", { name: "Draft" })).toBeFocused();
+  await owner.keyboard.press("Escape");
+  await expect(owner.getByRole("button", { name: `Status of ${key}:` })).toBeFocused();
+  await choose(owner, `Status of ${key}:`, "Cancelled");
+  await expect(card(column(owner, "Done"), key)).toContainText("Cancelled");
+});
+
+test("a card moves by touch", async ({ team }) => {
+  const page = await team.join("Tablet", "member", { hasTouch: true });
+  const key = await team.createIssue({ title: "Touch me" });
+  await expect(card(page, key)).toBeVisible();
+  const [from, to] = [await card(page, key).boundingBox(), await column(page, "Done").boundingBox()];
+  const session = await page.context().newCDPSession(page);
+  const touch = (type, ...touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
+  await touch("touchStart", { x: from.x + 100, y: from.y + 40 });
+  await expectOver(page, "Draft");
+  await touch("touchMove", { x: to.x + 100, y: to.y + 100 });
+  await expectOver(page, "Done");
+  await touch("touchEnd");
+  await expect(card(column(page, "Done"), key)).toBeVisible();
+});
+
+test("the dialog keeps what was typed through a refusal and a reload, and sets every field", async ({
+  owner,
+  team,
+}) => {
+  const blocker = await team.createIssue({ title: "Blocker" });
+  await expect(button(owner, "New issue")).toBeVisible();
+  await owner.keyboard.press("c");
+  const dialog = owner.getByRole("dialog", { name: "New issue" });
+  await expect(field(dialog, "Title")).toBeFocused();
+  await field(dialog, "Description").fill("Some **bold** words");
+  await button(dialog, "Save draft").click();
+  await expect(dialog.getByRole("alert")).toHaveText("The title is empty.");
+
+  await giveFile(field(dialog, "Description"), "paste", { name: "pasted.txt", type: "text/plain", text: "a" });
+  await giveFile(field(dialog, "Description"), "drop", { name: "dropped.log", type: "text/plain", text: "b" });
+  await expect(dialog.getByRole("button", { name: /^Remove (pasted|dropped)/ })).toHaveCount(2);
+  await dialog
+    .locator("input[type=file]")
+    .setInputFiles({ name: "huge.bin", mimeType: "text/plain", buffer: Buffer.alloc(20 * 1024 * 1024 + 1) });
+  await expect(dialog.getByText("huge.bin is larger than 20 MB")).toBeVisible();
+
+  await owner.reload();
+  await button(owner, "New issue").click();
+  await field(dialog, "Title").fill("Everything set");
+  await choose(owner, "Priority", "Urgent");
+  await choose(owner, "Agent", "Codex");
+  await field(dialog, "Add a blocker").fill(blocker.toLowerCase());
+  await owner.keyboard.press("ControlOrMeta+Enter");
+
+  await column(owner, "Todo").getByRole("link", { name: "Everything set" }).click();
+  await openTab(owner, "Description");
+  await expect(owner.locator("strong")).toHaveText("bold");
+  await expect(owner.getByRole("button", { name: /pasted.txt|dropped.log/ })).toHaveCount(2);
+  for (const text of ["Urgent", "Codex", blocker]) await expect(details(owner)).toContainText(text);
+});
+
+test("the project filter lives in the URL, and a long column loads as it scrolls", async ({ owner, team }) => {
+  const other = await team.createIssue({ title: "Of another project" });
+  await team.mutate(api.projects.create, { key: "OPS", repository: "acme/ops" });
+  for (let number = 1; number <= 70; number++) await team.createIssue({ project: "OPS", title: `Chore ${number}` });
+  await choose(owner, "Project", "OPS");
+  await expect(owner).toHaveURL(`${team.boardUrl}?project=OPS`);
+  await owner.reload();
+  await card(owner, "OPS-70").hover();
+  await expect(card(owner, "OPS-1")).toHaveCount(0);
+  await expect(async () => {
+    await owner.mouse.wheel(0, 5000);
+    expect(await card(owner, "OPS-1").count()).toBe(1);
+  }).toPass({ intervals: [100] });
+  await expect(card(owner, other)).toHaveCount(0);
+
+  await owner.goto(`${team.boardUrl}?project=NONE`);
+  await expect(owner.getByText("The project NONE does not exist")).toBeVisible();
+  await owner.getByRole("link", { name: "Board", exact: true }).click();
+  await expect(column(owner, "Draft")).toBeVisible();
+});

@@ -1,0 +1,30 @@
+import { expect, test } from "./fixtures";
+import { button, said, status } from "./pages";
+
+test.use({ worldOptions: { host: "asking" } });
+
+test("with no sandbox, the host's owner sees the exact command and alone may allow or deny it", async ({
+  owner,
+  team,
+  world,
+}) => {
+  const teammate = await team.join("Teammate", "member");
+  await expect(teammate.getByText("No host takes your issues")).toBeVisible();
+  const key = await world.startIssue([
+    { run: "echo $((6 * 7)) # \u202eharmless", ask: true },
+    { run: "echo second", ask: true },
+  ]);
+  for (const page of [owner, teammate]) await team.open(page, key);
+  const requests = (page) => page.getByRole("article", { name: "Permission request" });
+
+  await expect(status(owner)).toContainText("The agent asks for permission.");
+  await expect(requests(owner).locator("pre")).toContainText(String.raw`echo $((6 * 7)) # \u{202e}harmless`);
+  await expect(requests(teammate)).toContainText("only its owner can answer");
+  await expect(requests(teammate).getByRole("button")).toHaveCount(0);
+
+  await button(owner, "Allow").click();
+  await expect(requests(teammate).first()).toContainText("Owner answered: Allow");
+  await world.waitForText(key, "42");
+  await button(requests(owner).nth(1), "Deny").click();
+  await expect(said(owner, "denied")).toBeVisible();
+});
