@@ -1,7 +1,6 @@
 import { ArrowUp } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
 import { api } from "../../convex/_generated/api";
-import { agentLabel } from "../../convex/domain/names";
 import type { Attachment } from "../../convex/domain/transcript";
 import { AttachButton, UploadList } from "../attachments/upload-controls";
 import { useUploads } from "../attachments/use-uploads";
@@ -98,7 +97,7 @@ export function Composer({ issue }: { issue: Issue }): ReactNode {
           aria-autocomplete="list"
           aria-controls={highlighted && listId}
           aria-activedescendant={highlighted && `${listId}-${highlighted.name}`}
-          placeholder={`${running ? "Steer" : "Send a follow-up to"} ${agentLabel(issue.agent)}…`}
+          placeholder={running ? "Steer the agent while it works…" : "Send the agent a follow-up…"}
           dir="auto"
           rows={1}
           className="field-sizing-content max-h-[35vh] resize-none px-2 pt-1 text-base outline-none"

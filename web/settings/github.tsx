@@ -2,7 +2,7 @@ import { useQuery } from "convex/react";
 import { CircleCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../convex/_generated/api";
-import { WEBHOOK_PATH } from "../../convex/domain/github";
+import { isLoopback, WEBHOOK_PATH } from "../../convex/domain/github";
 import { convex, SITE_URL } from "../backend/client";
 import { Button } from "../ui/button";
 import { CodeSpans } from "../ui/code-spans";
@@ -40,6 +40,9 @@ export function GitHubSettings(): ReactNode {
         hint="Add this URL to the repository's webhooks, as JSON with pull request events, so that cards move the moment something happens."
       >
         <CopyField label="Webhook URL" value={SITE_URL + WEBHOOK_PATH} />
+        {isLoopback(new URL(SITE_URL).hostname) && (
+          <Callout tone="info">GitHub cannot reach this address. Use the same path on the server's public one.</Callout>
+        )}
         {acceptsWebhooks ? (
           <Working>A secret is set. Give GitHub the same one.</Working>
         ) : (

@@ -2,6 +2,7 @@ import { Check } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { isLoopback } from "../../convex/domain/github";
 import { Button } from "../ui/button";
+import { CodeSpans } from "../ui/code-spans";
 import { CopyField } from "../ui/copy-field";
 import { Form } from "../ui/form";
 import { Callout, Refusal } from "../ui/states";
@@ -107,9 +108,7 @@ export function SingleUse({ action, label, url, make, children }: SingleUseProps
       {value && <CopyField label={label} value={value} />}
       {value && isLoopback(new URL(url).hostname) && (
         <Callout tone="warn">
-          This address works only on this machine. For others, start Slipway with{" "}
-          <code className="inline-code">--listen</code> and <code className="inline-code">--public-url</code>, and open
-          it at that address.
+          <CodeSpans text="This address works only on this machine. For others, start Slipway with `--listen` and `--public-url`, and open it at that address." />
         </Callout>
       )}
     </>

@@ -17,7 +17,7 @@ export function ProjectList(): ReactNode {
   if (!projects) return <Loading />;
   return (
     <>
-      <PageHeading title="Projects">Each project is a repository, with the rules for the runs on it.</PageHeading>
+      <PageHeading title="Projects">A project is a repository and the rules for its runs.</PageHeading>
       {projects.length > 0 && (
         <ul aria-label="Projects" className="panel divide-y overflow-hidden">
           {projects.map(({ key, repository, defaultAgent }) => (

@@ -3,7 +3,7 @@ import { classes } from "./classes";
 
 const LOOKS = {
   primary: "bg-accent text-on-accent shadow-card hover:bg-accent/90",
-  secondary: "border border-edge bg-raised shadow-card hover:bg-canvas",
+  secondary: "border border-edge bg-raised shadow-card hover:bg-line",
   ghost: "text-muted hover:bg-wash hover:text-ink aria-expanded:bg-wash",
   danger: "bg-bad text-on-accent shadow-card hover:bg-bad/90",
 };
