@@ -2,7 +2,7 @@ import { cronJobs } from "convex/server";
 import { internal } from "./_generated/api";
 
 const crons = cronJobs();
-crons.interval("re-arm overdue deadlines", { minutes: 1 }, internal.recovery.sweep);
+crons.interval("sweep for overdue deadlines and orphans", { minutes: 1 }, internal.recovery.sweep);
 crons.interval("read open pull requests", { minutes: 1 }, internal.github.pulls.refreshOpen, { cursor: null });
 
 export default crons;

@@ -2,6 +2,7 @@ import { type Infer, v } from "convex/values";
 import { internal } from "./_generated/api";
 import type { Id } from "./_generated/dataModel";
 import { type ActionCtx, httpAction, internalMutation, internalQuery, type QueryCtx } from "./_generated/server";
+import { CHECKPOINT_FILE } from "./domain/checkpoint";
 import { FILES_PATH, requireFileSize } from "./domain/files";
 import { parseLine } from "./domain/input";
 import { notFound, type RefusalCode, refusal, refusalOf } from "./domain/refusal";
@@ -17,12 +18,12 @@ async function scopeOf(
   ctx: QueryCtx,
   caller: Caller,
   role: Role,
-): Promise<{ workspaceId: Id<"workspaces">; issueId?: Id<"issues"> }> {
+): Promise<{ workspaceId: Id<"workspaces">; issueId?: Id<"issues">; transcriptId?: Id<"transcripts"> }> {
   await requireCredential(ctx);
   const runId = ctx.db.normalizeId("runs", caller.runId);
   if (runId) {
     const { run } = await requireLease(ctx, { runId, fence: caller.fence });
-    return { workspaceId: run.workspaceId, issueId: run.issueId };
+    return { workspaceId: run.workspaceId, issueId: run.issueId, transcriptId: run.transcriptId };
   }
   const workspaceId = ctx.db.normalizeId("workspaces", caller.workspaceId);
   if (!workspaceId) throw notFound("That workspace");
@@ -37,16 +38,24 @@ export const mayUpload = internalQuery({
 
 export const record = internalMutation({
   args: { caller: vCaller, storageId: v.id("_storage"), name: v.string(), type: v.string(), size: v.number() },
-  handler: async (ctx, { caller, ...file }) => recordFile(ctx, { ...file, ...(await scopeOf(ctx, caller, "member")) }),
+  handler: async (ctx, { caller, ...file }) => {
+    const { transcriptId, ...scope } = await scopeOf(ctx, caller, "member");
+    return recordFile(ctx, {
+      ...file,
+      ...scope,
+      checkpointOf: file.name === CHECKPOINT_FILE ? transcriptId : undefined,
+    });
+  },
 });
 
 export const locate = internalQuery({
   args: { caller: vCaller, id: v.string() },
   handler: async (ctx, { caller, id }) => {
-    const { workspaceId, issueId } = await scopeOf(ctx, caller, "viewer");
+    const { workspaceId, issueId, transcriptId } = await scopeOf(ctx, caller, "viewer");
     const fileId = ctx.db.normalizeId("files", id);
     const file = fileId && (await ctx.db.get(fileId));
     if (file?.workspaceId !== workspaceId || (issueId && file.issueId !== issueId)) throw notFound("That file");
+    if (file.checkpointOf && file.checkpointOf !== transcriptId) throw notFound("That file");
     return file.storageId;
   },
 });

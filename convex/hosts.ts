@@ -2,29 +2,27 @@ import { v } from "convex/values";
 import { mutation } from "./_generated/server";
 import { parseCount, requireAtMost } from "./domain/input";
 import { LIMITS } from "./domain/limits";
-import { invalid, refusal } from "./domain/refusal";
+import { invalid } from "./domain/refusal";
 import { vHostProfile } from "./domain/scheduling";
-import {
-  findLeasedRun,
-  hostMutation,
-  memberMutation,
-  requireInWorkspace,
-  viewerQuery,
-  vLeaseArgs,
-} from "./model/access";
+import { OLDEST_HOST_VERSION } from "./domain/version";
+import { findLeasedRun, hostMutation, hostQuery, memberMutation, viewerQuery, vLeaseArgs } from "./model/access";
 import { consumeCode, issueCode } from "./model/credentials";
-import { enrolHost, hostsOf, isShared, markAbsent, markPresent } from "./model/hosts";
+import {
+  deleteHost,
+  describeHost,
+  editHost,
+  limitToProjects,
+  requireHostFor,
+  setBanned,
+  vHostEdit,
+} from "./model/fleet";
+import { enrolHost, hostsOf, markAbsent, markPresent } from "./model/hosts";
 import { endLeasesOf, renewLease } from "./model/leases";
 import { load } from "./model/rows";
 
 export const list = viewerQuery({
   args: {},
-  handler: async (ctx) => {
-    const hosts = await hostsOf(ctx, ctx.workspaceId);
-    return Promise.all(
-      hosts.map(async (host) => ({ ...host, shared: isShared(host), owner: (await load(ctx, host.ownerId)).name })),
-    );
-  },
+  handler: async (ctx) => Promise.all((await hostsOf(ctx, ctx.workspaceId)).map((host) => describeHost(ctx, host))),
 });
 
 /** A single-use code that enrols a host owned by the caller. */
@@ -33,14 +31,38 @@ export const code = memberMutation({
   handler: (ctx) => issueCode(ctx, { kind: "host", workspaceId: ctx.workspaceId, ownerId: ctx.user._id }),
 });
 
+const hostId = v.id("hosts");
+
 export const share = memberMutation({
-  args: { hostId: v.id("hosts"), shared: v.boolean() },
+  args: { hostId, shared: v.boolean() },
   handler: async (ctx, { hostId, shared }) => {
-    const host = await requireInWorkspace(ctx, hostId, "That host");
-    if (host.ownerId !== ctx.user._id) throw refusal("forbidden", "Only a host's owner can share it.");
+    const host = await requireHostFor(ctx, hostId, "share");
     if (!shared && host.profile?.shared) throw invalid(`${host.name} runs with --shared. Restart it without that.`);
     await ctx.db.patch(hostId, { shared });
   },
+});
+
+/** Takes project keys, or null for every project. */
+export const limit = memberMutation({
+  args: { hostId, projects: v.nullable(v.array(v.string())) },
+  handler: async (ctx, args) => limitToProjects(ctx, await requireHostFor(ctx, args.hostId, "share"), args.projects),
+});
+
+/** A draining host finishes its runs and takes no more. */
+export const edit = memberMutation({
+  args: { hostId, ...vHostEdit.fields },
+  handler: async (ctx, { hostId, ...edit }) => editHost(ctx, await requireHostFor(ctx, hostId, "manage"), edit),
+});
+
+/** A banned host is refused from its next call, and its runs go to others. */
+export const ban = memberMutation({
+  args: { hostId, banned: v.boolean() },
+  handler: async (ctx, args) => setBanned(ctx, await requireHostFor(ctx, args.hostId, "ban"), args.banned),
+});
+
+export const remove = memberMutation({
+  args: { hostId },
+  handler: async (ctx, args) => deleteHost(ctx, await requireHostFor(ctx, args.hostId, "manage")),
 });
 
 /** Returns the workspace's name. */
@@ -55,6 +77,9 @@ export const enrol = mutation({
     return (await load(ctx, grant.workspaceId)).name;
   },
 });
+
+/** Its shape must never change: this is how a host of any age learns that it is too old. */
+export const oldestVersion = hostQuery({ args: {}, handler: async () => OLDEST_HOST_VERSION });
 
 /** `restarted` says that the host's process is new, so whatever it held before has no agent any more. */
 export const announce = hostMutation({

@@ -1,6 +1,7 @@
 import { v } from "convex/values";
 import { internalMutation } from "./_generated/server";
 import { rearmOverdueDeadlines } from "./model/deadlines";
+import { sweepOrphans } from "./model/orphans";
 import { reconcile } from "./model/reconcile";
 import { meetDeadline } from "./model/recovery";
 
@@ -16,7 +17,11 @@ export const fire = internalMutation({
 
 export const sweep = internalMutation({
   args: {},
-  handler: (ctx): Promise<void> => rearmOverdueDeadlines(ctx),
+  handler: async (ctx): Promise<void> => {
+    await rearmOverdueDeadlines(ctx);
+    await sweepOrphans(ctx, "in-progress");
+    await sweepOrphans(ctx, "todo");
+  },
 });
 
 export const reconcileIssue = internalMutation({

@@ -1,8 +1,11 @@
 import { v } from "convex/values";
+import { requireAtMost } from "./domain/input";
+import { LIMITS } from "./domain/limits";
 import { vReport } from "./domain/report";
 import { hostMutation, hostQuery, leaseMutation, leaseQuery } from "./model/access";
+import { deriveCheckpointKey } from "./model/keys";
 import { claimRun } from "./model/leases";
-import { inboxOf, orderFor, recapOf } from "./model/orders";
+import { inboxOf, isFinished, orderFor, recapOf } from "./model/orders";
 import { findQuestion } from "./model/questions";
 import { offersFor } from "./model/queue";
 import { applyReports } from "./model/reports";
@@ -44,4 +47,19 @@ export const answer = leaseQuery({
 export const report = leaseMutation({
   args: { from: v.number(), to: v.number(), reports: v.array(vReport) },
   handler: (ctx, batch) => applyReports(ctx, batch),
+});
+
+export const checkpointKey = leaseQuery({
+  args: {},
+  handler: (ctx) => deriveCheckpointKey(ctx.run.transcriptId),
+});
+
+/** Of the transcripts whose checkouts a host keeps, those that it may let go. */
+export const finished = hostQuery({
+  args: { transcriptIds: v.array(v.string()) },
+  handler: async (ctx, { transcriptIds }) => {
+    requireAtMost("transcripts", transcriptIds.length, LIMITS.pageSize);
+    const answers = await Promise.all(transcriptIds.map((id) => isFinished(ctx, ctx.host, id)));
+    return transcriptIds.filter((_, index) => answers[index]);
+  },
 });

@@ -1,6 +1,7 @@
 import { defineSchema, defineTable } from "convex/server";
 import { v } from "convex/values";
 import { literals } from "convex-helpers/validators";
+import { vCheckpoint } from "./domain/checkpoint";
 import { vChanges, vSlashCommand } from "./domain/report";
 import { vRepository } from "./domain/repository";
 import { vRole } from "./domain/roles";
@@ -47,7 +48,9 @@ export default defineSchema({
       v.object({ kind: v.literal("person"), userId: v.id("users") }),
       v.object({ kind: v.literal("host"), hostId: v.id("hosts") }),
     ),
-  }).index("by_secret", ["secretHash"]),
+  })
+    .index("by_secret", ["secretHash"])
+    .index("by_host", ["holder.hostId"]),
 
   /** Single-use codes, each deleted when it is redeemed or expires. */
   codes: defineTable({
@@ -121,7 +124,8 @@ export default defineSchema({
   })
     .index("by_workspace_key", ["workspaceId", "key"])
     .index("by_workspace_column", ["workspaceId", "column", "movedAt"])
-    .index("by_project_column", ["projectId", "column", "movedAt"]),
+    .index("by_project_column", ["projectId", "column", "movedAt"])
+    .index("by_column", ["column"]),
 
   /** Apart from the card, so that listing issues never reads a body. `briefed`: this text is in the conversation. */
   descriptions: defineTable({
@@ -147,6 +151,8 @@ export default defineSchema({
     /** The host that has the checkout. */
     hostId: v.optional(v.id("hosts")),
     session: v.optional(v.object({ id: v.string(), agent: v.string() })),
+    /** Messages that an agent was given, and that a session resumed from the checkpoint may not hold. */
+    unheard: v.array(v.id("messages")),
     commands: v.array(vSlashCommand),
     changes: v.optional(vChanges),
     unpublished: v.boolean(),
@@ -175,7 +181,8 @@ export default defineSchema({
     name: v.string(),
     type: v.string(),
     size: v.number(),
-  }),
+    checkpointOf: v.optional(v.id("transcripts")),
+  }).index("by_checkpoint", ["checkpointOf"]),
 
   // The conversation.
 
@@ -229,7 +236,12 @@ export default defineSchema({
     online: v.boolean(),
     profile: v.optional(vHostProfile),
     limits: v.array(v.object({ agent: v.string(), until: v.number() })),
-  }).index("by_workspace", ["workspaceId"]),
+    /** The only projects that it takes. Absent means all. */
+    projectIds: v.optional(v.array(v.id("projects"))),
+    draining: v.optional(v.boolean()),
+    banned: v.optional(v.boolean()),
+    deleted: v.optional(v.literal(true)),
+  }).index("by_workspace", ["workspaceId", "deleted"]),
 
   /** A row exists while its host is online. No query reads it. */
   presence: defineTable({ hostId: v.id("hosts"), expiresAt: v.number() }).index("by_host", ["hostId"]),
@@ -271,6 +283,12 @@ export default defineSchema({
     "runId",
   ]),
 
+  /** The latest for each transcript, which is also one checkout and one session. Its host encrypted the parts. */
+  checkpoints: defineTable({ transcriptId: v.id("transcripts"), hostId: v.id("hosts"), ...vCheckpoint.fields }).index(
+    "by_transcript",
+    ["transcriptId"],
+  ),
+
   /** The runs that a host could claim now. `reconcile` writes it and hosts subscribe to it. */
   queue: defineTable({
     runId: v.id("runs"),
@@ -299,7 +317,12 @@ export default defineSchema({
       v.object({ kind: v.literal("code"), id: v.id("codes") }),
       v.object({ kind: v.literal("file"), id: v.id("files") }),
     ),
-  }).index("by_time", ["at"]),
+  })
+    .index("by_time", ["at"])
+    .index("by_subject", ["subject.id"]),
+
+  /** How far a sweep that takes several minutes has got, by creation time. */
+  sweeps: defineTable({ name: v.string(), after: v.number() }).index("by_name", ["name"]),
 
   // GitHub.
 

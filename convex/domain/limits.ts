@@ -25,6 +25,9 @@ export const LIMITS = {
   projects: 100,
   members: 500,
   hosts: 100,
+  checkpointParts: 16,
+  /** Paths that a checkpoint names as left out. */
+  leftOut: 20,
   agents: 20,
   concurrency: 64,
   projectCap: 200,
@@ -49,6 +52,7 @@ export const TIMES = {
   longestHold: 366 * DAY,
   unattachedFile: DAY,
   linger: 3 * SECOND,
+  checkpoint: 30 * SECOND,
   answer: 10 * MINUTE,
   agentStart: MINUTE,
   agentSilence: 15 * MINUTE,

@@ -1,4 +1,5 @@
 import { type Infer, v } from "convex/values";
+import { vCheckpoint } from "./checkpoint";
 import { vOutcome, vUsage } from "./run";
 import { vAgentEntry, vQuestionFields } from "./transcript";
 
@@ -27,6 +28,8 @@ export const vReport = v.union(
   v.object({ type: v.literal("usage"), usage: vUsage }),
   v.object({ type: v.literal("changes"), changes: v.optional(vChanges), unpublished: v.boolean() }),
   v.object({ type: v.literal("pushed"), base: v.string(), sha: v.string(), title: v.string(), body: v.string() }),
+  /** `heard` lists the messages whose turn had ended by then, and which the saved session therefore holds. */
+  v.object({ type: v.literal("checkpoint"), ...vCheckpoint.fields, heard: v.array(v.id("messages")) }),
   v.object({ type: v.literal("ended"), outcome: vOutcome }),
 );
 export type Report = Infer<typeof vReport>;

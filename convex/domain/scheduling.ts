@@ -27,6 +27,8 @@ export const vHostProfile = v.object({
   shared: v.boolean(),
   confinement: literals("sandbox", "asking", "trusted"),
   agents: v.array(vHostAgent),
+  /** Why the host takes no work at all, such as a full disk. */
+  problem: v.optional(v.string()),
 });
 export type HostProfile = Infer<typeof vHostProfile>;
 
@@ -35,13 +37,17 @@ export interface HostFacts {
   name: string;
   ownerId: string;
   shared: boolean;
+  projectIds?: string[];
+  standing: "active" | "draining" | "banned";
   online: boolean;
+  problem?: string;
   agents: HostAgent[];
   limitedAgents: string[];
   room: number;
 }
 
 export interface Demand {
+  projectId: string;
   agent: string;
   ownerId: string;
   pinnedHostId?: string;
@@ -67,9 +73,18 @@ const REQUIREMENTS: Requirement[] = [
     wait: (host) => `${host.name} takes only its owner's issues. Ask them to share it, or connect a host of your own.`,
   },
   {
+    met: (host, { projectId }) => host.projectIds?.includes(projectId) ?? true,
+    wait: (host) => `${host.name} is limited to other projects. Add this one to it, or connect another host.`,
+  },
+  {
+    met: (host) => host.standing === "active",
+    wait: (host) => `${host.name} is ${host.standing}, so it takes no new runs. Change that, or connect another host.`,
+  },
+  {
     met: (host) => host.online,
     wait: (host) => `${host.name} is offline. Start it with \`slipway start\` or \`slipway host run\`.`,
   },
+  { met: (host) => !host.problem, wait: (host) => `On ${host.name}: ${host.problem}` },
   {
     met: (host, demand) => agentOn(host, demand) !== undefined,
     wait: (_, { agent }) => `No host has the agent ${agent}. Add it with \`slipway agent add ${agent} -- COMMAND\`.`,

@@ -73,6 +73,8 @@ export async function requireHost(ctx: QueryCtx): Promise<Doc<"hosts">> {
   const { holder } = await requireCredential(ctx);
   const host = holder.kind === "host" && (await ctx.db.get(holder.hostId));
   if (!host) throw refusal("forbidden", "Only a host can do that. Enrol one with `slipway host connect`.");
+  if (host.banned)
+    throw refusal("forbidden", "An admin has banned this host. It can run again once they lift the ban.");
   return host;
 }
 

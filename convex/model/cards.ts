@@ -3,6 +3,7 @@ import type { QueryCtx } from "../_generated/server";
 import { isActive } from "../domain/run";
 import { capWait, type HostFacts, hostWait, type ReachedCaps } from "../domain/scheduling";
 import { blockersOf, dependentsOf } from "./blockers";
+import { checkpointOf } from "./checkpoints";
 import { fleetOf, isShared } from "./hosts";
 import { automationOf } from "./projects";
 import { reachedCaps, ticketOf } from "./queue";
@@ -82,6 +83,7 @@ export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users
         .take(RECENT),
     ]);
   const host = run?.hostId && (await ctx.db.get(run.hostId));
+  const checkpoint = await checkpointOf(ctx, work.transcriptId);
   const running = run !== undefined && isActive(run.state);
   return {
     ...(await cardOf(issue, waitExplainer(ctx))),
@@ -90,6 +92,7 @@ export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users
     project: { key: project.key, repository: project.repository, automation: automationOf(project) },
     branch: work.branch,
     changes: work.changes,
+    checkpoint: checkpoint && { at: checkpoint._creationTime, leftOut: checkpoint.leftOut },
     commands: work.commands,
     transcriptId: work.transcriptId,
     /** From before each reset, newest first. */

@@ -3,6 +3,7 @@ import type { MutationCtx, QueryCtx } from "../_generated/server";
 import { parseLine, requireAtMost } from "../domain/input";
 import { LIMITS, TIMES } from "../domain/limits";
 import type { HostFacts } from "../domain/scheduling";
+import { versionProblem } from "../domain/version";
 import { addCredential } from "./credentials";
 import { setDeadline } from "./deadlines";
 import { runsLeasedBy } from "./runs";
@@ -12,7 +13,7 @@ type Host = Doc<"hosts">;
 export function hostsOf(ctx: QueryCtx, workspaceId: Id<"workspaces">): Promise<Host[]> {
   return ctx.db
     .query("hosts")
-    .withIndex("by_workspace", (q) => q.eq("workspaceId", workspaceId))
+    .withIndex("by_workspace", (q) => q.eq("workspaceId", workspaceId).eq("deleted", undefined))
     .take(LIMITS.hosts);
 }
 
@@ -31,6 +32,10 @@ export function isShared(host: Host): boolean {
   return host.shared || host.profile?.shared === true;
 }
 
+export function problemOf({ profile }: Host): string | undefined {
+  return profile && (versionProblem(profile.version) ?? profile.problem);
+}
+
 export async function hostFacts(ctx: QueryCtx, host: Host): Promise<HostFacts> {
   const running = host.online ? (await runsLeasedBy(ctx, host._id, "live")).length : 0;
   return {
@@ -38,7 +43,10 @@ export async function hostFacts(ctx: QueryCtx, host: Host): Promise<HostFacts> {
     name: host.name,
     ownerId: host.ownerId,
     shared: isShared(host),
+    projectIds: host.projectIds,
+    standing: host.banned ? "banned" : host.draining ? "draining" : "active",
     online: host.online,
+    problem: problemOf(host),
     agents: host.profile?.agents ?? [],
     limitedAgents: host.limits.map(({ agent }) => agent),
     room: (host.profile?.concurrency ?? 0) - running,

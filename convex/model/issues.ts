@@ -74,6 +74,7 @@ export async function createDraft(
     round: 0,
     transcriptId: await ctx.db.insert("transcripts", { workspaceId, issueId }),
     branchCount: 0,
+    unheard: [],
     commands: [],
     unpublished: false,
   });
@@ -108,7 +109,8 @@ function parseLabels(labels: string[]): string[] {
 
 export async function editIssue(ctx: MemberCtx, issue: Issue, edit: IssueEdit): Promise<void> {
   if (edit.assigneeId && !(await findMember(ctx, ctx.workspaceId, edit.assigneeId))) throw notFound("That person");
-  if (edit.pinnedHostId) await requireInWorkspace(ctx, edit.pinnedHostId, "That host");
+  if (edit.pinnedHostId && (await requireInWorkspace(ctx, edit.pinnedHostId, "That host")).deleted)
+    throw notFound("That host");
   const agent = edit.agent === undefined ? issue.agent : parseAgentName(edit.agent);
   await ctx.db.patch(issue._id, {
     agent,

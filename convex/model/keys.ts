@@ -4,10 +4,10 @@ import { CompactEncrypt } from "jose/jwe/compact/encrypt";
 import { SignJWT } from "jose/jwt/sign";
 import { importJWK } from "jose/key/import";
 import type { Id } from "../_generated/dataModel";
-import { TOKEN_AUDIENCE, TOKEN_ISSUER } from "../domain/credential";
+import { hex, TOKEN_AUDIENCE, TOKEN_ISSUER } from "../domain/credential";
 import { TIMES } from "../domain/limits";
 
-// Convex allows signing and encrypting only in actions.
+// Convex allows signing and encrypting only in actions, and an HMAC anywhere.
 
 function variable(name: "SIGNING_KEY" | "ENCRYPTION_KEY"): string {
   const value = process.env[name];
@@ -36,4 +36,13 @@ export function seal(text: string): Promise<string> {
 export async function unseal(sealed: string): Promise<string> {
   const { plaintext } = await compactDecrypt(sealed, decode(variable("ENCRYPTION_KEY")));
   return new TextDecoder().decode(plaintext);
+}
+
+/** Derived, so that the database and the files, without the deployment's key, open no checkpoint. */
+export async function deriveCheckpointKey(transcriptId: Id<"transcripts">): Promise<string> {
+  const secret = new TextEncoder().encode(variable("ENCRYPTION_KEY"));
+  const key = await crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  return hex(
+    new Uint8Array(await crypto.subtle.sign("HMAC", key, new TextEncoder().encode(`checkpoint/${transcriptId}`))),
+  );
 }

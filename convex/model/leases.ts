@@ -7,8 +7,8 @@ import { setDeadline } from "./deadlines";
 import { hostFacts, markAbsent } from "./hosts";
 import { isFor, reachedCaps, ticketOf } from "./queue";
 import { reconcile } from "./reconcile";
-import { load } from "./rows";
-import { awaitHost, dropLease, endLease, leaseOf, runsLeasedBy } from "./runs";
+import { load, present } from "./rows";
+import { awaitHost, dropLease, endLease, findLease, runsLeasedBy } from "./runs";
 import { workOf } from "./state";
 import { note, SLIPWAY } from "./timeline";
 
@@ -51,7 +51,7 @@ export async function claimRun(ctx: MutationCtx, host: Doc<"hosts">, runId: Id<"
 
 /** A lease that lapsed and that nobody else has claimed comes back, at no cost in attempts. */
 export async function renewLease(ctx: MutationCtx, run: Run): Promise<Doc<"leases">> {
-  const lease = await leaseOf(ctx, run._id);
+  const lease = present(await findLease(ctx, run._id), `the lease of ${run._id}`);
   const expiresAt = Date.now() + TIMES.lease;
   await ctx.db.patch(lease._id, { expiresAt });
   if (run.lease === "lapsed") {

@@ -2,10 +2,13 @@ import type { Doc } from "../_generated/dataModel";
 import type { QueryCtx } from "../_generated/server";
 import { issuePath, slugify } from "../domain/names";
 import { isActive } from "../domain/run";
+import { columnOf } from "../domain/status";
 import { type Entry, TranscriptFold } from "../domain/transcript";
+import { checkpointOf } from "./checkpoints";
 import { briefText } from "./issues";
 import { pendingMessages } from "./messages";
 import { automationOf } from "./projects";
+import { openQuestions } from "./questions";
 import { load } from "./rows";
 import { secretsOf } from "./secrets";
 import { descriptionOf, pullRequestsOf, workOf } from "./state";
@@ -15,24 +18,18 @@ import { lastPage, pageBefore } from "./transcript";
 
 type Run = Doc<"runs">;
 
+function forAgent({ _id, kind, author, text, attachments }: Doc<"messages">) {
+  return { id: _id, kind, author, text, attachments };
+}
+
 export async function inboxOf(ctx: QueryCtx, run: Run) {
   const stopped = !isActive(run.state);
-  const messages = stopped ? [] : await pendingMessages(ctx, run.issueId);
-  return {
-    stopped,
-    messages: messages.map(({ _id, kind, author, text, attachments }) => ({
-      id: _id,
-      kind,
-      author,
-      text,
-      attachments,
-    })),
-  };
+  return { stopped, messages: stopped ? [] : (await pendingMessages(ctx, run.issueId)).map(forAgent) };
 }
 
 /** All that a host needs to start, so that a claim is its only call before the first prompt. */
 export async function orderFor(ctx: QueryCtx, run: Run) {
-  const [issue, work, project, workspace, secrets, pullRequests, inbox] = await Promise.all([
+  const [issue, work, project, workspace, secrets, pullRequests, inbox, checkpoint] = await Promise.all([
     load(ctx, run.issueId),
     workOf(ctx, run.issueId),
     load(ctx, run.projectId),
@@ -40,6 +37,7 @@ export async function orderFor(ctx: QueryCtx, run: Run) {
     secretsOf(ctx, run.projectId),
     pullRequestsOf(ctx, run.issueId),
     inboxOf(ctx, run),
+    checkpointOf(ctx, run.transcriptId),
   ]);
   if (!work.branch) throw new Error(`${issue.key} was claimed with no branch`);
   const owner = await load(ctx, work.ownerId);
@@ -64,6 +62,15 @@ export async function orderFor(ctx: QueryCtx, run: Run) {
     /** The pull request has its words, or there will be none. */
     described: pullRequestOpen || project.repository.kind !== "github",
     messages: inbox.messages,
+    /** Given to an agent whose turn was then cut short. */
+    unheard: await Promise.all(work.unheard.map(async (id) => forAgent(await load(ctx, id)))),
+    checkpoint: checkpoint && {
+      id: checkpoint._id,
+      parts: checkpoint.parts,
+      leftOut: checkpoint.leftOut,
+      own: checkpoint.hostId === run.hostId,
+    },
+    questionOpen: (await openQuestions(ctx, run.issueId)).length > 0,
   };
 }
 
@@ -93,4 +100,14 @@ export async function recapOf(ctx: QueryCtx, run: Run) {
     attachments: description.attachments,
     conversation: lines.join("\n\n").slice(-RECAP_CHARACTERS).toWellFormed(),
   };
+}
+
+/** Whether the checkout that goes with a transcript is needed no more, unless someone reopens the issue. */
+export async function isFinished(ctx: QueryCtx, host: Doc<"hosts">, id: string): Promise<boolean> {
+  const transcriptId = ctx.db.normalizeId("transcripts", id);
+  const transcript = transcriptId && (await ctx.db.get(transcriptId));
+  if (transcript?.workspaceId !== host.workspaceId) return false;
+  const { status, runStatus } = await load(ctx, transcript.issueId);
+  const idle = runStatus !== "queued" && runStatus !== "running";
+  return (idle && columnOf(status) === "done") || (await workOf(ctx, transcript.issueId)).transcriptId !== transcriptId;
 }

@@ -62,7 +62,9 @@ export async function meetDeadline(ctx: MutationCtx, deadline: Deadline): Promis
 /** Sets the next deadline unless the time has run out. A host is given time to reconnect after an outage. */
 async function hasRunOut(ctx: MutationCtx, { at, subject }: Deadline, row: { expiresAt: number }): Promise<boolean> {
   const now = Date.now();
-  const expiresAt = now - at > TIMES.backendOutage ? Math.max(row.expiresAt, now + TIMES.lease) : row.expiresAt;
+  // `slipway start` says when it came up. Elsewhere, only a deadline that fires late shows an outage.
+  const upSince = now - at > TIMES.backendOutage ? now : Number(process.env.STARTED_AT ?? 0);
+  const expiresAt = Math.max(row.expiresAt, upSince + TIMES.lease);
   if (expiresAt > now) await setDeadline(ctx, expiresAt, subject);
   return expiresAt <= now;
 }

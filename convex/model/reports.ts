@@ -5,6 +5,7 @@ import { invalid } from "../domain/refusal";
 import type { Report } from "../domain/report";
 import { addUsage, isActive } from "../domain/run";
 import type { LeaseCtx } from "./access";
+import { recordCheckpoint } from "./checkpoints";
 import { deletePatch } from "./files";
 import { createDraft } from "./issues";
 import { renewLease } from "./leases";
@@ -38,6 +39,7 @@ export async function applyReports(
   for (const report of batch.reports) {
     if (report.type === "entry") await putEntry(ctx, transcriptId, `${_id}/${fence}/${report.key}`, report.entry);
     else if (report.type === "more") await extendEntry(ctx, transcriptId, `${_id}/${fence}/${report.key}`, report.text);
+    else if (report.type === "checkpoint") await applyCheckpoint(ctx, report);
     else {
       await applyFact(ctx, await load(ctx, _id), report);
       factsChanged = true;
@@ -51,7 +53,7 @@ export async function applyReports(
 async function applyFact(
   ctx: LeaseCtx,
   run: Doc<"runs">,
-  report: Exclude<Report, { type: "entry" | "more" }>,
+  report: Exclude<Report, { type: "entry" | "more" | "checkpoint" }>,
 ): Promise<void> {
   if (report.type === "ended") return endLease(ctx, run, report.outcome);
   if (report.type === "usage") return ctx.db.patch(run._id, { usage: addUsage(run.usage, report.usage) });
@@ -79,19 +81,28 @@ async function applyFact(
   }
 }
 
+async function applyCheckpoint(ctx: LeaseCtx, { parts, leftOut, heard }: ReportOf<"checkpoint">): Promise<void> {
+  await recordCheckpoint(ctx, { parts, leftOut });
+  const work = await workOf(ctx, ctx.run.issueId);
+  await ctx.db.patch(work._id, { unheard: work.unheard.filter((id) => !heard.includes(id)) });
+}
+
 async function recordDelivery(
   ctx: LeaseCtx,
   run: Doc<"runs">,
   work: Doc<"work">,
   report: ReportOf<"delivered">,
 ): Promise<void> {
+  const unheard = new Set(work.unheard);
   for (const messageId of report.messageIds) {
     const message = await ctx.db.get(messageId);
-    if (message?.issueId === run.issueId) await updateMessage(ctx, message, { delivery: "delivered" });
+    if (message?.issueId !== run.issueId) continue;
+    await updateMessage(ctx, message, { delivery: "delivered" });
+    unheard.add(messageId);
   }
-  if (isActive(run.state) && (await pendingMessages(ctx, run.issueId)).length === 0) {
-    await ctx.db.patch(work._id, { runWanted: false });
-  }
+  if (!isActive(run.state)) return;
+  const runWanted = work.runWanted && (await pendingMessages(ctx, run.issueId)).length > 0;
+  await ctx.db.patch(work._id, { runWanted, unheard: [...unheard].slice(-LIMITS.pendingMessages) });
 }
 
 async function recordSuggestion(

@@ -41,7 +41,7 @@ async function recordBrief(ctx: MemberCtx, { issue, work }: IssueState): Promise
   });
 }
 
-/** Asks for a run, reopening the issue if it had ended. */
+/** Asks for a run, reopening the issue if it had ended. A person has acted, so the budgets are full again. */
 async function wantRun(ctx: MemberCtx, state: IssueState): Promise<void> {
   const { work, pullRequests } = state;
   const settled = settledStatus(factsOf(state));
@@ -53,6 +53,8 @@ async function wantRun(ctx: MemberCtx, state: IssueState): Promise<void> {
     ...(settled && { round: work.round + 1, pushedSha: undefined }),
     ...(settled === "merged" && NO_BRANCH),
   });
+  const run = activeRun(state);
+  if (run) await ctx.db.patch(run._id, { repairs: 0, backoffs: 0 });
   await recordBrief(ctx, state);
 }
 

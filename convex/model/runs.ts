@@ -5,7 +5,7 @@ import { endingOf, isActive, type Outcome } from "../domain/run";
 import { setDeadline } from "./deadlines";
 import { dropPendingFollowUps } from "./messages";
 import { closeQuestions } from "./questions";
-import { load, present } from "./rows";
+import { load } from "./rows";
 import { activeRun, type IssueState, workOf } from "./state";
 import { note, SLIPWAY } from "./timeline";
 import { putEntry } from "./transcript";
@@ -35,14 +35,17 @@ export function runsLeasedBy(ctx: QueryCtx, hostId: Id<"hosts">, lease: "live" |
     .take(LIMITS.concurrency);
 }
 
-export async function leaseOf(ctx: QueryCtx, runId: Id<"runs">): Promise<Doc<"leases">> {
-  const query = ctx.db.query("leases").withIndex("by_run", (q) => q.eq("runId", runId));
-  return present(await query.unique(), `the lease of ${runId}`);
+export function findLease(ctx: QueryCtx, runId: Id<"runs">): Promise<Doc<"leases"> | null> {
+  return ctx.db
+    .query("leases")
+    .withIndex("by_run", (q) => q.eq("runId", runId))
+    .unique();
 }
 
 export async function dropLease(ctx: MutationCtx, run: Run): Promise<void> {
   if (!run.lease) return;
-  await ctx.db.delete((await leaseOf(ctx, run._id))._id);
+  const lease = await findLease(ctx, run._id);
+  if (lease) await ctx.db.delete(lease._id);
   await ctx.db.patch(run._id, { lease: undefined, stranded: undefined });
   if (isActive(run.state)) await closeQuestions(ctx, run.issueId, { kind: "permission" });
 }
@@ -65,6 +68,7 @@ export async function haltWork(ctx: MutationCtx, state: IssueState): Promise<voi
   await ctx.db.patch(state.work._id, {
     runWanted: false,
     publishWanted: false,
+    unheard: [],
     unpublished: state.work.unpublished || state.opening !== null,
   });
 }
@@ -104,7 +108,7 @@ export async function endLease(ctx: MutationCtx, run: Run, outcome: Outcome): Pr
     await limitHost(ctx, run.hostId, run.agent, ending.heldUntil);
     await setDeadline(ctx, ending.heldUntil, { kind: "held", id: run._id, fence: run.fence });
   } else if (ending.state === "completed") {
-    await ctx.db.patch((await workOf(ctx, run.issueId))._id, { publishWanted: false });
+    await ctx.db.patch((await workOf(ctx, run.issueId))._id, { publishWanted: false, unheard: [] });
   } else {
     await closeQuestions(ctx, run.issueId);
   }

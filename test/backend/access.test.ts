@@ -40,6 +40,9 @@ async function scene() {
   await owner.create({ title: PRIVATE });
   const { transcriptId, questions } = await owner.view(issue);
 
+  const done = await owner.create({ title: PRIVATE, todo: false });
+  await owner.move(done, "completed");
+
   const other = await outsider(t);
   await other.ask(api.projects.create, { key: "OWN", repository: "else/where" });
   const [viewer, member] = [await world.join("viewer", "Viewer"), await world.join("member")];
@@ -49,6 +52,7 @@ async function scene() {
     userId: (await owner.client.query(api.workspaces.mine, {})).user._id,
     ownIssue: await other.create({ project: "OWN", todo: false }),
     queuedRunId: (await host.offers())[0].runId,
+    doneTranscriptId: (await owner.view(done)).transcriptId,
     profile: host.profile,
     callers: {
       stranger: t,
@@ -142,6 +146,11 @@ const TABLE = {
   "hosts:list": inWorkspace(VIEWERS),
   "hosts:code": inWorkspace(MEMBERS),
   "hosts:share": inWorkspace(["owner"], ({ hostId }) => ({ hostId, shared: true })),
+  "hosts:limit": inWorkspace(["owner"], ({ hostId }) => ({ hostId, projects: ["ENG"] })),
+  "hosts:edit": inWorkspace(ADMINS, ({ hostId }) => ({ hostId, draining: true })),
+  "hosts:ban": inWorkspace(ADMINS, ({ hostId }) => ({ hostId, banned: true })),
+  "hosts:remove": inWorkspace(ADMINS, ({ hostId }) => ({ hostId })),
+  "hosts:oldestVersion": { entitled: HOSTS, args: none },
   "hosts:enrol": byKey(
     () => ({ ...guess(), name: "new", secret: newSecret() }),
     async (s) => ({ code: await s.owner.ask(api.hosts.code) }),
@@ -152,6 +161,12 @@ const TABLE = {
   "hosts:heartbeat": { entitled: HOLDER, args: (s) => ({ leases: [s.lease] }), quiet: [false], writes: "presence" },
   "runs:offers": { entitled: HOLDER, args: none, quiet: [] },
   "runs:claim": { entitled: HOLDER, args: (s) => ({ runId: s.queuedRunId }), quiet: null },
+  "runs:finished": {
+    entitled: [...HOLDER, "idle host"],
+    args: (s) => ({ transcriptIds: [s.doneTranscriptId] }),
+    quiet: [],
+  },
+  "runs:checkpointKey": underLease(),
   "runs:inbox": underLease(),
   "runs:recap": underLease(),
   "runs:answer": underLease(() => ({ key: "q" })),

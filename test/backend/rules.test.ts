@@ -132,7 +132,16 @@ describe("the queue", () => {
       selector: ({ name }) => name,
     });
     const host = fc.record({
-      ...{ id, name: id, ownerId: id, shared: fc.boolean(), online: fc.boolean(), agents },
+      ...{
+        id,
+        name: id,
+        ownerId: id,
+        shared: fc.boolean(),
+        online: fc.boolean(),
+        standing: fc.constantFrom("active", "active", "active", "draining", "banned"),
+        problem: rarely(fc.constant("Its disk is full.")),
+        agents,
+      },
       ...{ limitedAgents: fc.subarray(["a", "b"]), room: fc.nat(2) },
     });
     check(

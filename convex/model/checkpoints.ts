@@ -1,0 +1,44 @@
+import type { Infer } from "convex/values";
+import type { Doc, Id } from "../_generated/dataModel";
+import type { QueryCtx } from "../_generated/server";
+import type { vCheckpoint } from "../domain/checkpoint";
+import { clip } from "../domain/input";
+import { LIMITS } from "../domain/limits";
+import type { LeaseCtx } from "./access";
+import { deleteFile } from "./files";
+import { note } from "./timeline";
+
+export function checkpointOf(ctx: QueryCtx, transcriptId: Id<"transcripts">): Promise<Doc<"checkpoints"> | null> {
+  return ctx.db
+    .query("checkpoints")
+    .withIndex("by_transcript", (q) => q.eq("transcriptId", transcriptId))
+    .unique();
+}
+
+/** Replaces the last checkpoint, and deletes every older part, those of a host that died while uploading too. */
+export async function recordCheckpoint(ctx: LeaseCtx, { parts, ...report }: Infer<typeof vCheckpoint>): Promise<void> {
+  const { transcriptId, issueId } = ctx.run;
+  const files = await Promise.all(parts.slice(0, LIMITS.checkpointParts).map((id) => ctx.db.get(id)));
+  const [first] = files;
+  if (!first || files.length < parts.length || files.some((file) => file?.checkpointOf !== transcriptId)) return;
+
+  const old = await checkpointOf(ctx, transcriptId);
+  const leftOut = report.leftOut.slice(0, LIMITS.leftOut).map((path) => clip(path, 300));
+  if (old) await ctx.db.delete(old._id);
+  await ctx.db.insert("checkpoints", { transcriptId, hostId: ctx.host._id, parts, leftOut });
+  const news = leftOut.filter((path) => !old?.leftOut.includes(path));
+  if (news.length > 0) {
+    await note(
+      ctx,
+      issueId,
+      ctx.host.name,
+      `has work that no checkpoint holds, and no other host would get: ${news.join(", ")}`,
+    );
+  }
+
+  const older = ctx.db
+    .query("files")
+    .withIndex("by_checkpoint", (q) => q.eq("checkpointOf", transcriptId).lt("_creationTime", first._creationTime));
+  for (const file of await older.take(4 * LIMITS.checkpointParts))
+    if (!parts.includes(file._id)) await deleteFile(ctx, file);
+}

@@ -1,0 +1,62 @@
+import type { Doc } from "../_generated/dataModel";
+import type { MutationCtx } from "../_generated/server";
+import { TIMES } from "../domain/limits";
+import { ticketOf } from "./queue";
+import { reconcile } from "./reconcile";
+import { endLease, findLease } from "./runs";
+import { activeRun, stateOf } from "./state";
+import { note, SLIPWAY } from "./timeline";
+
+/** Issues of each column that one sweep looks at. The next sweep goes on from there. */
+const BATCH = 50;
+
+/**
+ * No transaction leaves an issue in one of these states, but an import, a restored backup or a fault in Slipway can:
+ * - its status says that work is under way or waiting, and it has no run;
+ * - its run is under way with no lease, or with one whose deadline is gone;
+ * - its run waits for a host, and is missing from the queue.
+ */
+async function repair(ctx: MutationCtx, issue: Doc<"issues">): Promise<void> {
+  const state = await stateOf(ctx, issue._id);
+  const run = activeRun(state);
+  const reason = "Slipway found that nobody was working on this issue.";
+  if (!run && !state.opening) {
+    const latest = state.run;
+    if (latest) await endLease(ctx, { ...latest, state: "working" }, { kind: "interrupted", reason });
+    else {
+      await ctx.db.patch(state.work._id, { runWanted: true });
+      await note(ctx, issue._id, SLIPWAY, `queued a run. ${reason}`);
+    }
+  } else if (run && (await isAbandoned(ctx, run))) await endLease(ctx, run, { kind: "interrupted", reason });
+  else if (run && run.lease !== "live" && !(await ticketOf(ctx, issue._id))) {
+    await reconcile(ctx, issue._id);
+    if (await ticketOf(ctx, issue._id)) await note(ctx, issue._id, SLIPWAY, "put the run back in the queue.");
+    return;
+  } else return;
+  await reconcile(ctx, issue._id);
+}
+
+async function isAbandoned(ctx: MutationCtx, run: Doc<"runs">): Promise<boolean> {
+  if (run.lease === "lapsed" || (run.state !== "preparing" && run.state !== "working")) return false;
+  const lease = run.lease && (await findLease(ctx, run._id));
+  if (!lease) return true;
+  // An expired lease with a deadline is that deadline's business, which knows whether the backend was down.
+  if (lease.expiresAt > Date.now() - TIMES.lease) return false;
+  const deadline = ctx.db.query("deadlines").withIndex("by_subject", (q) => q.eq("subject.id", lease._id));
+  return (await deadline.first()) === null;
+}
+
+export async function sweepOrphans(ctx: MutationCtx, column: "todo" | "in-progress"): Promise<void> {
+  const place = await ctx.db
+    .query("sweeps")
+    .withIndex("by_name", (q) => q.eq("name", column))
+    .unique();
+  const issues = await ctx.db
+    .query("issues")
+    .withIndex("by_column", (q) => q.eq("column", column).gt("_creationTime", place?.after ?? 0))
+    .take(BATCH);
+  for (const issue of issues) await repair(ctx, issue);
+  const after = issues[BATCH - 1]?._creationTime ?? 0;
+  if (place) await ctx.db.patch(place._id, { after });
+  else if (after) await ctx.db.insert("sweeps", { name: column, after });
+}
