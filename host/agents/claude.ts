@@ -47,7 +47,13 @@ export const claude: Profile = {
     const guarded = { settingSources: [], strictMcpConfig: true, settings: { permissions: { ask: ["Bash"] } } };
     const open = { settings: { enableAllProjectMcpServers: true } };
     return {
-      env: { CLAUDE_CONFIG_DIR: folder, CLAUDE_CODE_ENABLE_TODO_TOOLS: "1", DISABLE_AUTOUPDATER: "1" },
+      env: {
+        CLAUDE_CONFIG_DIR: folder,
+        CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
+        DISABLE_AUTOUPDATER: "1",
+        // Connectors act with the owner's other accounts.
+        ENABLE_CLAUDEAI_MCP_SERVERS: "false",
+      },
       mode: "default",
       sessionMeta: { claudeCode: { options: confinement === "asking" ? guarded : open } },
     };

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { writeJson } from "../json-file";
 
 type Json = Record<string, unknown>;
@@ -77,6 +77,8 @@ export class LoginLoan {
 
   private lend(real: Json): void {
     this.lent = JSON.stringify(this.tokensIn(real), this.login.tokens);
+    // A rename replaces a file or a link in one step, but not a folder.
+    if (lstatSync(this.copy, { throwIfNoEntry: false })?.isDirectory()) rmSync(this.copy, { recursive: true });
     writeJson(this.copy, pick(real, this.login.keys));
   }
 

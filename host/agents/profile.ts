@@ -16,12 +16,21 @@ export interface Login {
   authMethod?: string;
 }
 
+/** What the host found for a built-in agent: its adapter's script, the Node that runs it, and a login. */
+export interface Installed {
+  node: string;
+  script: string;
+  login: Login;
+}
+
 export interface Launch {
   env: Record<string, string>;
   /** By name, to write into the agent's folder. */
   files?: Record<string, string>;
   /** The value for the session's `mode` option. */
   mode?: string;
+  /** Words of the adapter's that would mislead, and are left out of the transcript. */
+  falseAlarm?: RegExp;
   sessionMeta?: Record<string, unknown>;
 }
 
@@ -34,5 +43,5 @@ export interface Profile {
   loginAdvice: string;
   /** What `slipway agent login` asks for. */
   tokenHint: string;
-  launch(setting: Setting): Launch;
+  launch(setting: Setting, agent: Installed): Launch;
 }

@@ -10,7 +10,7 @@ import { programPaths } from "../sandbox/toolchain";
 import { adapterScript, nodeFor } from "./adapters";
 import { claude } from "./claude";
 import { codex } from "./codex";
-import type { Login, Profile } from "./profile";
+import type { Launch, Login, Profile, Setting } from "./profile";
 
 export const PROFILES = new Map<string, Profile>([
   ["claude", claude],
@@ -18,12 +18,13 @@ export const PROFILES = new Map<string, Profile>([
 ]);
 
 /** An agent that this host is able to start. */
-export interface Agent extends Pick<Profile, "launch" | "loginAdvice"> {
+export interface Agent extends Pick<Profile, "loginAdvice"> {
   name: string;
   command: string[];
   /** What the sandbox must let it read. */
   read: string[];
   login: Login;
+  launch(setting: Setting): Launch;
   /** To be installed first, unless its folder exists. */
   adapter?: Profile["adapter"] & { folder: string };
 }
@@ -47,9 +48,16 @@ async function builtInAgent(folders: HostFolders, config: HostConfig, name: stri
     const needed = `${agentLabel(name)} needs Node ${adapter.node.join(".")} or later, and the host has ${process.version}.`;
     throw new Error(`${needed} Install a newer one anywhere on the host's PATH.`);
   }
-  const command = [node, adapterScript(adapter.folder, adapter)];
-  const { launch, loginAdvice } = profile;
-  return { name, command, read: [...programPaths([node]), adapter.folder], login, adapter, launch, loginAdvice };
+  const script = adapterScript(adapter.folder, adapter);
+  return {
+    name,
+    command: [node, script],
+    read: [...programPaths([node]), adapter.folder],
+    login,
+    adapter,
+    launch: (setting) => profile.launch(setting, { node, script, login }),
+    loginAdvice: profile.loginAdvice,
+  };
 }
 
 async function addedAgent(name: string, [program = "", ...args]: string[]): Promise<Agent> {
