@@ -57,13 +57,15 @@ export async function startMockModel({ defaultText = "Done." } = {}) {
     /** Goes with `writeCodexConfig`. */
     codexEnv: { OPENAI_API_KEY: "sk-mock-model-key" },
 
-    writeCodexConfig(home: string): void {
+    /** With `openAiLogin`, Codex signs in as it does with OpenAI, and not by the provider's own variable. */
+    writeCodexConfig(home: string, { openAiLogin = false } = {}): void {
       mkdirSync(join(home, ".codex"), { recursive: true });
-      writeFileSync(join(home, ".codex", "config.toml"), codexConfig(url));
+      writeFileSync(join(home, ".codex", "config.toml"), codexConfig(url, openAiLogin));
     },
 
-    enqueue(...replies: Reply[]): void {
-      queue.push(...replies.map((reply) => () => reply));
+    /** A function is called when its request comes. */
+    enqueue(...replies: (Reply | (() => Reply))[]): void {
+      queue.push(...replies.map((reply) => (typeof reply === "function" ? reply : () => reply)));
     },
 
     /** Queues a reply that waits for `release`. `requested` resolves once an agent is waiting for it. */
@@ -87,10 +89,10 @@ export async function startMockModel({ defaultText = "Done." } = {}) {
 }
 
 /** With no retries, one queued failure fails one turn, at once. */
-function codexConfig(url: string): string {
+function codexConfig(url: string, openAiLogin: boolean): string {
   return `model = "gpt-5.5"
 model_provider = "mock"
-check_for_update_on_startup = false
+chatgpt_base_url = "${url}/backend-api/"
 
 [analytics]
 enabled = false
@@ -99,7 +101,7 @@ enabled = false
 name = "Mock model"
 base_url = "${url}/v1"
 wire_api = "responses"
-env_key = "OPENAI_API_KEY"
+${openAiLogin ? "requires_openai_auth = true" : 'env_key = "OPENAI_API_KEY"'}
 request_max_retries = 0
 stream_max_retries = 0
 `;

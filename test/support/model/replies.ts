@@ -10,6 +10,7 @@ export type Answer = { thinking?: string } & (
   | { tool: string; input: Input }
   | { shell: string }
   | { write: string; content: string }
+  | { plan: string }
   | { mcp: string; server: string; input?: Input }
 );
 
@@ -30,6 +31,11 @@ export function toolCallFor(answer: Exclude<Answer, { text: string }>, agent: Mo
     const lines = answer.content.replace(/\n$/, "").replace(/^/gm, "+");
     const patch = `*** Begin Patch\n*** Add File: ${answer.write}\n${lines}\n*** End Patch`;
     return toolCallFor({ shell: `apply_patch <<'PATCH'\n${patch}\nPATCH` }, agent);
+  }
+  if ("plan" in answer) {
+    return isClaude
+      ? { name: "TaskCreate", input: { subject: answer.plan, description: answer.plan } }
+      : { name: "update_plan", input: { plan: [{ step: answer.plan, status: "pending" }] } };
   }
   const { mcp, server, input = {} } = answer;
   return isClaude ? { name: `mcp__${server}__${mcp}`, input } : { name: mcp, namespace: `mcp__${server}`, input };
