@@ -42,6 +42,12 @@ test("HTML, script links and remote images from a person or an agent neither run
   await team.cancel(key);
 });
 
+test("Markdown nested too deeply to parse is shown as plain text", async ({ owner, team }) => {
+  const body = `${">".repeat(20_000)} deep`;
+  await team.open(owner, await team.createIssue({ title: "Nested", body }));
+  await expect(owner.getByRole("region", { name: "Description" }).getByRole("paragraph")).toHaveText(body);
+});
+
 test("an uploaded page or SVG is only ever downloaded, and a picture is shown", async ({ owner, team }) => {
   const svg = `<svg xmlns="http://www.w3.org/2000/svg"><script>${RUN}</script></svg>`;
   const files = [

@@ -1,22 +1,34 @@
 import { Square, SquareCheck } from "lucide-react";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { createElement, memo, type ReactNode, useRef } from "react";
+import { createElement, memo, PureComponent, type ReactNode, useRef } from "react";
 import { ExternalLink } from "../ui/external-link";
 import { inOrder } from "../ui/in-order";
 import { type Blocks, readBlocks } from "./blocks";
 
+/** Text nested a thousand levels deep overflows the parser's stack. It is shown plain, and the page lives on. */
+export class Markdown extends PureComponent<{ text: string }, { failed: boolean }> {
+  override state = { failed: false };
+
+  static getDerivedStateFromError(): { failed: boolean } {
+    return { failed: true };
+  }
+
+  override render(): ReactNode {
+    const { text } = this.props;
+    return (
+      <div dir="auto" className="markdown">
+        {this.state.failed ? <p className="whitespace-pre-wrap">{text}</p> : <Formatted text={text} />}
+      </div>
+    );
+  }
+}
+
 /** Tokens become React elements and never markup, so HTML stays text. A picture becomes a link and is not fetched. */
-export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
+function Formatted({ text }: { text: string }): ReactNode {
   const blocks = useRef<Blocks>(undefined);
   blocks.current = readBlocks(text, blocks.current);
-  return (
-    <div dir="auto" className="markdown">
-      {inOrder(blocks.current.tokens, (token) => (
-        <Block token={token} />
-      ))}
-    </div>
-  );
-});
+  return inOrder(blocks.current.tokens, (token) => <Block token={token} />);
+}
 
 const Block = memo(function Block({ token }: { token: Token }): ReactNode {
   return render(token);
