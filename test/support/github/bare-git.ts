@@ -32,6 +32,16 @@ export class BareGit {
     return this.attempt(["show-ref", "--verify", "--hash", `refs/heads/${branch}`])?.trim();
   }
 
+  /** By branch. */
+  tips(): Map<string, string> {
+    const lines = this.run(["for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads"]);
+    return new Map([...lines.matchAll(/^(\w+) (.+)$/gm)].map(([, sha = "", branch = ""]) => [branch, sha]));
+  }
+
+  deleteRef(ref: string): void {
+    this.run(["update-ref", "-d", ref]);
+  }
+
   setRef(ref: string, sha: string): void {
     this.run(["update-ref", ref, sha]);
   }
@@ -48,7 +58,40 @@ export class BareGit {
   log(ref: string, except?: string): Commit[] {
     const range = [this.require(ref), ...(except ? [`^${except}`] : [])];
     const shas = this.run(["rev-list", ...range]).match(/\w+/g) ?? [];
-    return shas.map((sha) => parseCommit(sha, this.run(["cat-file", "commit", sha])));
+    return shas.map((sha) => this.read(sha));
+  }
+
+  read(sha: string): Commit {
+    return parseCommit(sha, this.run(["cat-file", "commit", sha]));
+  }
+
+  parents(sha: string): string[] {
+    return this.run(["rev-parse", `${sha}^@`]).match(/\w+/g) ?? [];
+  }
+
+  /** Text by path. */
+  files(sha: string): Record<string, string> {
+    const blobs = [...this.run(["ls-tree", "-rz", sha]).matchAll(/\d+ blob (\w+)\t([^\0]+)/g)];
+    return Object.fromEntries(blobs.map(([, blob = "", path]) => [path, this.run(["cat-file", "blob", blob])]));
+  }
+
+  size(base: string, head: string) {
+    const summary = this.attempt(["diff", "--shortstat", `${base}...${head}`]) ?? "";
+    const count = (noun: string) => Number(new RegExp(`(\\d+) ${noun}`).exec(summary)?.[1] ?? 0);
+    const commits = Number(this.run(["rev-list", "--count", `${base}..${head}`]));
+    return { commits, changed_files: count("file"), additions: count("insertion"), deletions: count("deletion") };
+  }
+
+  /** A patch is the hunks alone, and is empty for a binary file. */
+  changes(base: string, head: string) {
+    const diff = ["--literal-pathspecs", "diff", "--no-renames", `${base}...${head}`];
+    return [...this.run([...diff, "--name-status", "-z"]).matchAll(/(\w)\0([^\0]+)\0/g)].map(
+      ([, letter, path = ""]) => ({
+        path,
+        status: letter === "A" ? "added" : letter === "D" ? "removed" : "modified",
+        patch: /^@@.*/ms.exec(this.run([...diff, "--", path]))?.[0].trimEnd() ?? "",
+      }),
+    );
   }
 
   diff(base: string, head: string): string {

@@ -1,48 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { Octokit } from "@octokit/core";
-import { Webhooks } from "@octokit/webhooks";
-import { execa } from "execa";
-import { expect, onTestFinished, test } from "vitest";
-import { startGitHub } from ".";
-import { GIT_ENV } from "./bare-git";
-
-const SLUG = "acme/api";
-const PULLS = `/repos/${SLUG}/pulls`;
-
-async function setUp() {
-  const dir = mkdtempSync(join(tmpdir(), "github-"));
-  const github = await startGitHub({ dir: join(dir, "github") });
-  onTestFinished(async () => {
-    await github.close();
-    rmSync(dir, { recursive: true });
-  });
-  github.createRepository(SLUG, { files: { "README.md": "1\n2\n3\n4\n5\n" } });
-  await github.pushCommit(SLUG, "topic", { "src/a.txt": "a\n" });
-  const api = new Octokit({ baseUrl: github.apiUrl, auth: github.token }).request;
-  const open = async (fields = {}) =>
-    (await api(`POST ${PULLS}`, { title: "Add a", head: "topic", base: "main", ...fields })).data;
-  const identity = ["-c", "user.name=Owner", "-c", "user.email=owner@example.com"];
-  const git = (...args) => execa("git", [...identity, ...args], { cwd: dir, env: GIT_ENV, extendEnv: false });
-  return { dir, github, api, open, git };
-}
-
-async function startReceiver(secret) {
-  const server = createServer(async (request, response) => {
-    const isSigned = await new Webhooks({ secret }).verify(await text(request), request.headers["x-hub-signature-256"]);
-    response.writeHead(isSigned ? 202 : 401).end();
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
-
-const refusal = (status, data) => ({ status, response: { data } });
+import { expect, test } from "vitest";
+import { PULLS, refusal, SLUG, setUp, startReceiver } from "./fixture";
 
 test("git clones and pushes, and a push moves the pull request's head", async () => {
   const { dir, github, open, git } = await setUp();
@@ -114,7 +75,7 @@ test("lists pull requests by state, head and page", async () => {
   expect(await numbers({ state: "closed" })).toEqual([1]);
   expect(await numbers({ state: "all", head: "ACME:topic" })).toEqual([1]);
   expect(await numbers({ state: "all", head: "topic" })).toEqual([2, 1]);
-  const next = /<(.*)>/.exec((await api(`GET ${PULLS}`, { state: "all", per_page: 1 })).headers.link)[1];
+  const next = /<([^>]*)>; rel="next"/.exec((await api(`GET ${PULLS}`, { state: "all", per_page: 1 })).headers.link)[1];
   expect((await api(next)).data).toMatchObject([{ number: 1, title: "Renamed" }]);
 });
 
@@ -134,6 +95,7 @@ test("the API merges neither a conflict nor a head that has moved", async () => 
   const { github, api, open } = await setUp();
   const stale = (await open()).head.sha;
   await github.pushCommit(SLUG, "main", { "src/a.txt": "another\n" });
+  expect((await api(`GET ${PULLS}/1`)).data).toMatchObject({ mergeable: null, mergeable_state: "unknown" });
   expect((await api(`GET ${PULLS}/1`)).data).toMatchObject({ mergeable: false, mergeable_state: "dirty" });
   await expect(api(`PUT ${PULLS}/1/merge`)).rejects.toMatchObject({ status: 405 });
 

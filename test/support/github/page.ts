@@ -41,14 +41,9 @@ function page(pull: PullRequest) {
   const action = trialMerge(pull)
     ? html`<form method="post"><button>Merge</button></form>`
     : html`<p>This branch conflicts with <code>${base.ref}</code>, so it cannot be merged yet.</p>`;
-  return html`<!doctype html>
-    <html lang="en">
-      <meta charset="utf-8" />
-      <meta name="viewport" content="width=device-width" />
-      <title>${title} · GitHub stand-in</title>
-      <style>${raw(STYLE)}</style>
-      <aside>This is a stand-in for GitHub that runs on your machine. The commits and the merge are real git.</aside>
-      <main>
+  return frame(
+    title,
+    html`
         <h1>${title} <small>#${number}</small></h1>
         <p>
           <span class="state ${state}">${state}</span>
@@ -61,7 +56,19 @@ function page(pull: PullRequest) {
           .split(/^diff --git /m)
           .slice(1)
           .map(fileDiff)}
-      </main>
+    `,
+  );
+}
+
+export function frame(title: string, content: ReturnType<typeof html>) {
+  return html`<!doctype html>
+    <html lang="en">
+      <meta charset="utf-8" />
+      <meta name="viewport" content="width=device-width" />
+      <title>${title} · GitHub stand-in</title>
+      <style>${raw(STYLE)}</style>
+      <aside>This is a stand-in for GitHub that runs on your machine. The commits and the merge are real git.</aside>
+      <main>${content}</main>
     </html>`;
 }
 

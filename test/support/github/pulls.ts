@@ -1,14 +1,9 @@
-import {
-  type PullRequest,
-  type PullRequestEvent,
-  Refusal,
-  type Repository,
-  type Site,
-  timestamp,
-  type User,
-} from "./state";
+import { isGreen, latestRuns, latestStatuses } from "./checks";
+import { closeMentioned, MAX_BODY_LENGTH, newIssue } from "./issues";
+import { type MergeableState, pullPayload } from "./payloads/pulls";
+import { dismissStaleApprovals, unmetReviewRule } from "./reviews";
+import { type PullRequest, Refusal, type Repository, type Site, timestamp, type User } from "./state";
 
-const MAX_BODY_LENGTH = 65_536;
 const MERGE_COMMITTER = { name: "GitHub", email: "noreply@github.com" };
 
 type Wording = { title?: string; body?: string | null };
@@ -40,18 +35,13 @@ export function openPull(
   if (ancestor === headSha) throw invalid({ message: `No commits between ${base} and ${head}` });
 
   const pull: PullRequest = {
-    id: site.nextId(),
-    repository,
-    number: repository.pulls.length + 1,
-    user,
-    title,
-    body,
+    ...newIssue(site, repository, user, title, body),
     draft,
     head: { ref: head, sha: headSha },
     base: { ref: base, sha: baseSha },
-    createdAt: timestamp(),
-    updatedAt: timestamp(),
-    closedAt: null,
+    reviews: [],
+    inlineComments: [],
+    requestedReviewers: new Set(),
     merge: null,
   };
   repository.pulls.push(pull);
@@ -69,6 +59,12 @@ export function editPull(site: Site, pull: PullRequest, user: User, { title = pu
   if (Object.keys(changes).length === 0) return;
   Object.assign(pull, { title, body });
   changed(site, pull, user, { action: "edited", changes });
+}
+
+export function setDraft(site: Site, pull: PullRequest, user: User, draft: boolean): void {
+  if (pull.draft === draft) return;
+  pull.draft = draft;
+  changed(site, pull, user, { action: draft ? "converted_to_draft" : "ready_for_review" });
 }
 
 export function closePull(site: Site, pull: PullRequest, user: User): void {
@@ -100,6 +96,8 @@ export function mergePull(site: Site, pull: PullRequest, user: User, request: Me
   if (request.sha && request.sha !== head.sha) {
     throw new Refusal(409, "Head branch was modified. Review and try the merge again.");
   }
+  const unmet = unmetReviewRule(pull);
+  if (unmet) throw new Refusal(405, unmet);
 
   const commits = repository.git.log(head.sha, merged.onto).reverse();
   const { parents, author, title, body } =
@@ -121,6 +119,7 @@ export function mergePull(site: Site, pull: PullRequest, user: User, request: Me
   repository.git.setRef(`refs/heads/${base.ref}`, sha);
   pull.merge = { sha, by: user };
   closePull(site, pull, user);
+  closeMentioned(site, pull, user, message);
   followBranches(site, repository, user);
   return sha;
 }
@@ -132,16 +131,39 @@ export function trialMerge({ repository: { git }, base, head, closedAt }: PullRe
   return onto && tree ? { onto, tree } : undefined;
 }
 
-/** Brings open pull requests in line with their branches after a push. */
+/** The first read after either branch has moved only starts the trial merge, and so does not know its result. */
+export function readMergeability(pull: PullRequest): MergeableState {
+  const { repository, head, base } = pull;
+  if (pull.closedAt) return "unknown";
+  const of = `${repository.tips.get(base.ref)} ${head.sha}`;
+  if (pull.mergeability?.of !== of) {
+    pull.mergeability = { of, mergeable: trialMerge(pull) !== undefined };
+    return "unknown";
+  }
+  if (!pull.mergeability.mergeable) return "dirty";
+  if (pull.draft) return "draft";
+  if (unmetReviewRule(pull)) return "blocked";
+  const runs = repository.suites.filter(({ sha }) => sha === head.sha).flatMap(latestRuns);
+  const statuses = latestStatuses(repository, head.sha);
+  return runs.every(isGreen) && statuses.every(({ state }) => state === "success") ? "clean" : "unstable";
+}
+
+/** After a push, brings open pull requests in line with their branches and starts CI on the heads that moved. */
 export function followBranches(site: Site, repository: Repository, pusher: User): void {
+  const earlier = repository.tips;
+  repository.tips = repository.git.tips();
   for (const pull of repository.pulls.filter(({ closedAt }) => !closedAt)) {
     const before = pull.head.sha;
-    const after = repository.git.tip(pull.head.ref);
+    const after = repository.tips.get(pull.head.ref);
     if (!after) closePull(site, pull, pusher);
     else if (after !== before) {
       moveHead(pull, after);
       changed(site, pull, pusher, { action: "synchronize", before, after });
+      dismissStaleApprovals(site, pull, pusher);
     }
+  }
+  for (const [branch, sha] of repository.tips) {
+    if (earlier.get(branch) !== sha) for (const start of repository.onPush.values()) start(branch);
   }
 }
 
@@ -155,12 +177,17 @@ function moveHead(pull: PullRequest, sha: string): void {
   const { git } = pull.repository;
   pull.head.sha = sha;
   pull.base.sha = git.tip(pull.base.ref) ?? pull.base.sha;
+  pull.size = git.size(pull.base.sha, sha);
   git.setRef(`refs/pull/${pull.number}/head`, sha);
 }
 
-function changed(site: Site, pull: PullRequest, sender: User, details: PullRequestEvent["details"]): void {
+function changed(site: Site, pull: PullRequest, sender: User, details: object): void {
   pull.updatedAt = timestamp();
-  site.announce({ pull, sender, details });
+  site.announce("pull_request", pull.repository, sender, {
+    ...details,
+    number: pull.number,
+    pull_request: pullPayload(site, pull),
+  });
 }
 
 function checkNoneOpen(repository: Repository, head: string, base: string): void {

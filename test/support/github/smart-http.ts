@@ -1,15 +1,32 @@
 import { execa } from "execa";
 import { Hono } from "hono";
+import { canSee, credentialFor, may } from "./access";
 import { GIT_ENV } from "./bare-git";
 import { followBranches } from "./pulls";
-import { OWNER, requireRepository, type Site, slugOf } from "./state";
+import { type Credential, OWNER, type Repository, requireRepository, type Site, slugOf } from "./state";
 
-/** Git's HTTP protocol. It asks for no credential, in place of the SSH key that a real host would have. */
-export function gitRoutes(site: Site): Hono {
+/** A request that git was served. `permissions` and `repositories` are the limits of an installation token. */
+export type GitAccess = {
+  slug: string;
+  operation: "fetch" | "push";
+  credential: Credential["kind"] | "none";
+  login?: string;
+  token?: string;
+  permissions?: Record<string, string>;
+  repositories?: string[];
+};
+
+/** Git's HTTP protocol. Unless a repository requires one, it asks for no credential, in place of a host's SSH key. */
+export function gitRoutes(site: Site, served: GitAccess[]): Hono {
   const app = new Hono();
   for (const service of ["info/refs", "git-upload-pack", "git-receive-pack"] as const) {
     app.all(`/:owner/:name/${service}`, async (c) => {
       const repository = requireRepository(site, slugOf(c.req.param()).replace(/\.git$/, ""));
+      const operation = (c.req.query("service") ?? service) === "git-receive-pack" ? "push" : "fetch";
+      const credential = credentialFor(site, passwordOf(c.req.header("authorization")));
+      const refusal = repository.gitNeedsCredentials && refuse(credential, repository, operation);
+      if (refusal) return refusal;
+      served.push({ slug: slugOf(repository), operation, ...describe(credential) });
       const { stdout } = await execa("git", ["http-backend"], {
         input: new Uint8Array(await c.req.arrayBuffer()),
         encoding: "buffer",
@@ -28,11 +45,36 @@ export function gitRoutes(site: Site): Hono {
           HTTP_CONTENT_ENCODING: c.req.header("content-encoding"),
         },
       });
-      if (service === "git-receive-pack") followBranches(site, repository, OWNER);
+      if (service === "git-receive-pack") followBranches(site, repository, credential?.user ?? OWNER);
       return cgiResponse(Buffer.from(stdout));
     });
   }
   return app;
+}
+
+function passwordOf(authorization = ""): string {
+  const pair = Buffer.from(/^basic (.+)$/i.exec(authorization)?.[1] ?? "", "base64").toString();
+  return pair.slice(pair.indexOf(":") + 1);
+}
+
+function refuse(credential: Credential | undefined, repository: Repository, operation: GitAccess["operation"]) {
+  if (!credential) {
+    return new Response("Invalid username or token.", {
+      status: 401,
+      headers: { "www-authenticate": 'Basic realm="GitHub"' },
+    });
+  }
+  if (!canSee(credential, repository)) return new Response("Repository not found.", { status: 404 });
+  if (may(credential, repository, "contents", operation === "push" ? "write" : "read")) return undefined;
+  return new Response("Write access to repository not granted.", { status: 403 });
+}
+
+function describe(credential: Credential | undefined): Omit<GitAccess, "slug" | "operation"> {
+  if (!credential) return { credential: "none" };
+  const holder = { credential: credential.kind, login: credential.user.login, token: credential.token };
+  if (credential.kind === "user") return holder;
+  const { permissions, installation, repositories = installation.repositories } = credential;
+  return { ...holder, permissions, repositories: repositories.map(slugOf) };
 }
 
 function cgiResponse(output: Buffer<ArrayBuffer>): Response {

@@ -8,12 +8,15 @@ export type WebhookSettings = {
   secret?: string;
   /** GitHub's default is "form". */
   contentType?: "json" | "form";
+  /** All by default. */
+  events?: string[];
 };
 
-type Payload = { action?: string; repository: { id: number }; [field: string]: unknown };
+type Payload = { action?: string; [field: string]: unknown };
 
 export type Delivery = {
   id: string;
+  url: string;
   event: string;
   action?: string;
   payload: Payload;
@@ -23,18 +26,42 @@ export type Delivery = {
   status: number;
 };
 
-/** One hook for every repository. It sends one delivery at a time and, like GitHub, never retries. */
+type Unsent = Omit<Delivery, "status">;
+
+/** Serves the one hook that all repositories share, and the Apps' hooks. It sends one delivery at a time and, like GitHub, never retries. */
 export class Webhook {
   /** Each appears once it has been answered. */
   readonly deliveries: Delivery[] = [];
   settings?: WebhookSettings;
   /** Resolves when everything sent so far has been answered. */
-  settled = Promise.resolve();
+  settled: Promise<unknown> = Promise.resolve();
+  private held?: Unsent[];
 
-  send(event: string, payload: Payload): void {
-    if (!this.settings) return;
-    const { url, secret, contentType = "form" } = this.settings;
-    const json = JSON.stringify(payload);
+  /** Until `resume`, deliveries collect in `held`, for a test to drop, or to `deliver` in any order. */
+  hold() {
+    const held: Unsent[] = [];
+    this.held = held;
+    const resume = () => {
+      this.held = undefined;
+    };
+    return { held, resume };
+  }
+
+  /** Sends a held delivery, or an earlier one again under the same id. Resolves to the receiver's status. */
+  deliver(delivery: Unsent): Promise<number> {
+    const answered = this.settled.then(async () => {
+      const status = await post(delivery.url, delivery.headers, delivery.body).catch(() => 0);
+      this.deliveries.push({ ...delivery, status });
+      return status;
+    });
+    this.settled = answered;
+    return answered;
+  }
+
+  send(settings: WebhookSettings, target: { type: string; id: number }, event: string, fields: object): void {
+    const { url, secret, contentType = "form" } = settings;
+    const json = JSON.stringify(fields);
+    const payload: Payload = JSON.parse(json);
     const body = contentType === "json" ? json : new URLSearchParams({ payload: json }).toString();
     const sign = (hash: string, key: string) => `${hash}=${createHmac(hash, key).update(body).digest("hex")}`;
     const id = randomUUID();
@@ -45,18 +72,19 @@ export class Webhook {
       "x-github-delivery": id,
       "x-github-event": event,
       "x-github-hook-id": "1",
-      "x-github-hook-installation-target-id": String(payload.repository.id),
-      "x-github-hook-installation-target-type": "repository",
+      "x-github-hook-installation-target-id": String(target.id),
+      "x-github-hook-installation-target-type": target.type,
       ...(secret && { "x-hub-signature": sign("sha1", secret), "x-hub-signature-256": sign("sha256", secret) }),
     };
-    this.settled = this.settled.then(async () => {
-      const status = await post(url, headers, body).catch(() => 0);
-      this.deliveries.push({ id, event, action: payload.action, payload, headers, body, status });
-    });
+    const delivery = { id, url, event, action: payload.action, payload, headers, body };
+    if (this.held) this.held.push(delivery);
+    else void this.deliver(delivery);
   }
 }
 
 async function post(url: string, headers: Record<string, string>, body: string): Promise<number> {
+  // A manifest may name any address, and a test's traffic must stay on this machine.
+  if (!["127.0.0.1", "localhost", "[::1]"].includes(new URL(url).hostname)) return 0;
   const signal = AbortSignal.timeout(DELIVERY_TIMEOUT_MS);
   const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
   await response.arrayBuffer();

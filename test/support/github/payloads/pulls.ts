@@ -1,26 +1,8 @@
-import { API_PATH, type PullRequest, type Repository, type Site, slugOf, type User } from "./state";
+import type { PullRequest, Site } from "../state";
+import { authorOf } from "./conversation";
+import { repositoryPayload, userPayload } from "./repositories";
 
-export function userPayload(site: Site, { id, login }: Pick<User, "id" | "login">, type = "User") {
-  return { id, login, type, site_admin: false, html_url: `${site.url}/${login}` };
-}
-
-export function repositoryPayload(site: Site, repository: Repository) {
-  const slug = slugOf(repository);
-  return {
-    id: repository.id,
-    node_id: `R_${repository.id}`,
-    name: repository.name,
-    full_name: slug,
-    owner: userPayload(site, { id: 100, login: repository.owner }, "Organization"),
-    private: true,
-    fork: false,
-    archived: false,
-    url: `${site.url}${API_PATH}/repos/${slug}`,
-    html_url: `${site.url}/${slug}`,
-    clone_url: `${site.url}/${slug}.git`,
-    default_branch: repository.defaultBranch,
-  };
-}
+export type MergeableState = "unknown" | "dirty" | "draft" | "blocked" | "unstable" | "clean";
 
 /** The shape in lists, which has `merged_at` but no `merged`. */
 export function listedPullPayload(site: Site, pull: PullRequest) {
@@ -43,10 +25,14 @@ export function listedPullPayload(site: Site, pull: PullRequest) {
     draft: pull.draft,
     title: pull.title,
     body: pull.body,
-    user: userPayload(site, pull.user),
+    ...authorOf(site, pull, pull.user),
+    assignee: null,
+    milestone: null,
     labels: [],
     assignees: [],
-    requested_reviewers: [],
+    requested_reviewers: [...pull.requestedReviewers].map((user) => userPayload(site, user)),
+    requested_teams: [],
+    auto_merge: null,
     created_at: pull.createdAt,
     updated_at: pull.updatedAt,
     closed_at: pull.closedAt,
@@ -58,12 +44,15 @@ export function listedPullPayload(site: Site, pull: PullRequest) {
 }
 
 /** `mergeable` is null until GitHub has worked it out, as it usually is in deliveries. */
-export function pullPayload(site: Site, pull: PullRequest, mergeable: boolean | null = null) {
+export function pullPayload(site: Site, pull: PullRequest, state: MergeableState = "unknown") {
   return {
     ...listedPullPayload(site, pull),
+    ...pull.size,
     merged: pull.merge !== null,
     merged_by: pull.merge && userPayload(site, pull.merge.by),
-    mergeable,
-    mergeable_state: mergeable === null ? "unknown" : mergeable ? "clean" : "dirty",
+    mergeable: state === "unknown" ? null : state !== "dirty",
+    mergeable_state: state,
+    comments: pull.comments.length,
+    review_comments: pull.inlineComments.length,
   };
 }

@@ -1,0 +1,125 @@
+import { mkdtempSync } from "node:fs";
+import { resolve } from "node:path";
+import { requireUser } from "../access";
+import { BareGit, type Files } from "../bare-git";
+import { repositoryPayload } from "../payloads/repositories";
+import { followBranches } from "../pulls";
+import {
+  OWNER,
+  type Repository,
+  type ReviewRule,
+  type Role,
+  requireRepository,
+  type Site,
+  slugOf,
+  TEAMMATE,
+  type User,
+} from "../state";
+
+type Creation = { files?: Files; defaultBranch?: string };
+type CommitOptions = { force?: boolean; message?: string; as?: string };
+
+export function repositoryActs(site: Site, dir: string) {
+  /** A former name may be taken, which ends its redirect. */
+  function unusedName(slug: string) {
+    const [, owner, name] = /^([\w-]+)\/([\w.-]+)$/.exec(slug) ?? [];
+    const holder = site.repositories.get(slug.toLowerCase());
+    if (!owner || !name || (holder && slugOf(holder).toLowerCase() === slug.toLowerCase())) {
+      throw new Error(`Could not create ${slug}: a repository needs an unused name of the form owner/repo.`);
+    }
+    return { owner, name };
+  }
+
+  return {
+    /** With no files, the repository has no commit. */
+    createRepository(slug: string, { files = {}, defaultBranch = "main" }: Creation = {}) {
+      const { owner, name } = unusedName(slug);
+      const repository: Repository = {
+        id: site.nextId(),
+        owner,
+        name,
+        defaultBranch,
+        git: new BareGit(mkdtempSync(resolve(dir, `${name}-`)), defaultBranch),
+        gitNeedsCredentials: false,
+        tips: new Map(),
+        roles: new Map(),
+        pulls: [],
+        issues: [],
+        suites: [],
+        statuses: [],
+        deployments: [],
+        onPush: new Map(),
+      };
+      site.repositories.set(slug.toLowerCase(), repository);
+      if (Object.keys(files).length > 0) {
+        repository.tips.set(
+          defaultBranch,
+          commitTo(repository, defaultBranch, files, TEAMMATE, { message: "Initial commit" }),
+        );
+      }
+      return repositoryPayload(site, repository);
+    },
+
+    /** `name` has no owner. The old slug goes on working in git and in these methods; the API redirects it. */
+    async renameRepository(slug: string, name: string): Promise<void> {
+      const repository = requireRepository(site, slug);
+      const from = repository.name;
+      Object.assign(repository, unusedName(slugOf({ owner: repository.owner, name })));
+      site.repositories.set(slugOf(repository).toLowerCase(), repository);
+      site.announce("repository", repository, OWNER, {
+        action: "renamed",
+        changes: { repository: { name: { from } } },
+      });
+      return site.delivered(undefined);
+    },
+
+    setRole(slug: string, login: string, role: Role): void {
+      requireRepository(site, slug).roles.set(requireUser(site, login), role);
+    },
+
+    requireReviews(slug: string, rule: Partial<ReviewRule> = {}): void {
+      const repository = requireRepository(site, slug);
+      repository.reviewRule = {
+        branch: repository.defaultBranch,
+        count: 1,
+        via: "ruleset",
+        dismissStale: false,
+        ...rule,
+      };
+    },
+
+    requireGitCredentials(slug: string): void {
+      requireRepository(site, slug).gitNeedsCredentials = true;
+    },
+
+    /** Resolves to the new commit. A new branch starts from the default one; `force` replaces the last commit. */
+    async pushCommit(slug: string, branch: string, files: Files, options: CommitOptions = {}): Promise<string> {
+      const repository = requireRepository(site, slug);
+      const user = requireUser(site, options.as ?? TEAMMATE.login);
+      const sha = commitTo(repository, branch, files, user, options);
+      followBranches(site, repository, user);
+      return site.delivered(sha);
+    },
+
+    /** Undefined when the ref has no such file. */
+    readFile: (slug: string, ref: string, path: string) => requireRepository(site, slug).git.readFile(ref, path),
+
+    /** Newest first. */
+    log: (slug: string, ref: string) => requireRepository(site, slug).git.log(ref),
+  };
+}
+
+function commitTo(
+  { git, defaultBranch }: Repository,
+  branch: string,
+  files: Files,
+  author: User,
+  options: CommitOptions,
+): string {
+  const { force, message = `Update ${Object.keys(files).join(", ")}` } = options;
+  const tip = git.tip(branch);
+  const parent = tip && force ? git.resolve(`${tip}^`) : (tip ?? git.tip(defaultBranch));
+  const sha = git.commit(git.treeWith(parent, files), parent ? [parent] : [], message, author);
+  git.setRef(`refs/heads/${branch}`, sha);
+  return sha;
+}

@@ -1,0 +1,144 @@
+import { Hono } from "hono";
+import { hasRole, requireUser, roleOf } from "../access";
+import { deploymentPayload, deploymentStatusPayload } from "../payloads/checks";
+import { commitPayload, filesPayload, repositoryPayload, userPayload } from "../payloads/repositories";
+import { followBranches } from "../pulls";
+import {
+  found,
+  Refusal,
+  type Repository,
+  type ReviewRule,
+  requireCommit,
+  type Site,
+  type User,
+  withId,
+} from "../state";
+import { type Api, matching, paginate } from "./protocol";
+
+const BASE_ROLES = { admin: "admin", maintain: "write", write: "write", triage: "read", read: "read", none: "none" };
+
+export function repositoryRoutes(site: Site) {
+  return new Hono<Api>()
+    .get("/", (c) => c.json(repositoryFor(site, c.var.repository, c.var.credential.user)))
+    .get("/collaborators/:login/permission", (c) => {
+      const user = requireUser(site, c.req.param("login"));
+      const role = roleOf(c.var.repository, user);
+      return c.json({
+        permission: BASE_ROLES[role],
+        role_name: role === "none" ? "" : role,
+        user: { ...userPayload(site, user), role_name: role },
+      });
+    })
+    .get("/rules/branches/:branch{.+}", (c) => {
+      const rule = ruleFor(c.var.repository, c.req.param("branch"), "ruleset");
+      if (!rule) return c.json([]);
+      const parameters = {
+        required_approving_review_count: rule.count,
+        dismiss_stale_reviews_on_push: rule.dismissStale,
+        require_code_owner_review: false,
+        require_last_push_approval: false,
+        required_review_thread_resolution: false,
+      };
+      return c.json([{ type: "pull_request", parameters, ruleset_source_type: "Repository", ruleset_id: 1 }]);
+    })
+    .get("/branches/:branch{.+}/protection", (c) => {
+      const rule = ruleFor(c.var.repository, c.req.param("branch"), "protection");
+      if (!rule) throw new Refusal(404, "Branch not protected");
+      const reviews = {
+        required_approving_review_count: rule.count,
+        dismiss_stale_reviews: rule.dismissStale,
+        require_code_owner_reviews: false,
+      };
+      return c.json({ required_pull_request_reviews: reviews });
+    })
+    .get("/branches/:branch{.+}", (c) => {
+      const { repository } = c.var;
+      const name = c.req.param("branch");
+      const sha = repository.git.tip(name);
+      if (!sha) throw new Refusal(404, "Branch not found");
+      return c.json({
+        name,
+        commit: commitPayload(site, repository, repository.git.read(sha)),
+        protected: repository.reviewRule?.branch === name,
+        protection: { enabled: ruleFor(repository, name, "protection") !== undefined },
+      });
+    })
+    .delete("/git/refs/:ref{.+}", (c) => {
+      const { repository, credential } = c.var;
+      const branch = c.req.param("ref").replace(/^heads\//, "");
+      if (!repository.git.tip(branch)) throw new Refusal(422, "Reference does not exist");
+      repository.git.deleteRef(`refs/heads/${branch}`);
+      followBranches(site, repository, credential.user);
+      return c.body(null, 204);
+    })
+    .get("/commits/:ref{.+}", (c) => {
+      const { repository } = c.var;
+      return c.json(
+        commitPayload(site, repository, repository.git.read(requireCommit(repository, c.req.param("ref")))),
+      );
+    })
+    .get("/compare/:range{.+}", (c) => {
+      const { repository } = c.var;
+      const { git } = repository;
+      const ends = c.req.param("range").split("...");
+      const [base, head] = [0, 1].map((end) => found(git.resolve(ends[end]?.replace(/^.*:/, "") ?? ""))) as [
+        string,
+        string,
+      ];
+      const ahead = git.log(head, base).reverse();
+      const behind = git.log(base, head).length;
+      return c.json({
+        status: ahead.length > 0 ? (behind ? "diverged" : "ahead") : behind ? "behind" : "identical",
+        ahead_by: ahead.length,
+        behind_by: behind,
+        total_commits: ahead.length,
+        base_commit: commitPayload(site, repository, git.read(base)),
+        merge_base_commit: commitPayload(site, repository, git.read(found(git.mergeBase(base, head)))),
+        commits: (c.req.query("per_page") ? paginate(c, ahead) : ahead).map((commit) =>
+          commitPayload(site, repository, commit),
+        ),
+        files: filesPayload(repository, base, head),
+      });
+    })
+    .get("/deployments", (c) => {
+      const deployments = matching(c, c.var.repository.deployments.toReversed(), {
+        sha: ({ sha }) => sha,
+        ref: ({ ref }) => ref,
+        environment: ({ environment }) => environment,
+      });
+      return c.json(paginate(c, deployments).map((deployment) => deploymentPayload(site, deployment)));
+    })
+    .get("/deployments/:id", (c) =>
+      c.json(deploymentPayload(site, withId(c.var.repository.deployments, c.req.param("id")))),
+    )
+    .get("/deployments/:id/statuses", (c) => {
+      const deployment = withId(c.var.repository.deployments, c.req.param("id"));
+      return c.json(
+        paginate(c, deployment.statuses.toReversed()).map((status) =>
+          deploymentStatusPayload(site, deployment, status),
+        ),
+      );
+    });
+}
+
+/** An App's bot has no role, so for it every one of `permissions` is false. */
+export function repositoryFor(site: Site, repository: Repository, user: User) {
+  return {
+    ...repositoryPayload(site, repository),
+    permissions: {
+      admin: hasRole(repository, user, "admin"),
+      maintain: hasRole(repository, user, "maintain"),
+      push: hasRole(repository, user, "write"),
+      triage: hasRole(repository, user, "triage"),
+      pull: hasRole(repository, user, "read"),
+    },
+    allow_merge_commit: true,
+    allow_squash_merge: true,
+    allow_rebase_merge: false,
+  };
+}
+
+/** Rulesets and classic protection are each invisible through the other's route. */
+function ruleFor({ reviewRule }: Repository, branch: string, via: ReviewRule["via"]): ReviewRule | undefined {
+  return reviewRule?.branch === branch && reviewRule.via === via ? reviewRule : undefined;
+}
