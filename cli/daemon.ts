@@ -19,10 +19,14 @@ export function log(message: string): void {
 /** Aborts on the first signal to stop. A second one ends the process at once. */
 export function shutdownSignal(): AbortController {
   const shutdown = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  let firstAt: number | undefined;
+  const interrupted = (): void => {
+    firstAt ??= Date.now();
     // npm passes on the interrupt that the terminal has sent already, so one key press can arrive twice.
-    process.on(name, () => (Date.now() - shutdown.signal.reason > 1000 ? process.exit(1) : shutdown.abort(Date.now())));
-  }
+    if (Date.now() - firstAt > 1000) process.exit(1);
+    shutdown.abort(new Error("Interrupted."));
+  };
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, interrupted);
   // One run's stray failure must not take the backend and every other run with it.
   process.on("unhandledRejection", (error) =>
     log(`Unexpected error: ${error instanceof Error ? error.stack : errorMessage(error)}`),

@@ -1,9 +1,14 @@
 import { chmodSync, mkdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
+
+/** A shell leaves `~` alone in quotes and after `=`. */
+export function fullPath(typed: string): string {
+  return resolve(typed.replace(/^~(?=\/|$)/, homedir));
+}
 
 export function homePath(): string {
-  return resolve(process.env.SLIPWAY_HOME?.replace(/^~(?=\/|$)/, homedir()) || join(homedir(), ".slipway"));
+  return fullPath(process.env.SLIPWAY_HOME || "~/.slipway");
 }
 
 /** SLIPWAY_HOME's real path, made if need be and closed to other users. */

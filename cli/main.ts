@@ -16,6 +16,7 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   invite: () => import("./invite"),
   login: () => import("./login"),
   "login-link": () => import("./login-link"),
+  sweep: () => import("./sweep"),
 };
 
 const program = new Command("slipway")
@@ -25,7 +26,7 @@ const program = new Command("slipway")
 
 const asked = Object.entries(COMMANDS).filter(([name]) => name === process.argv[2]);
 for (const [name, load] of asked.length > 0 ? asked : Object.entries(COMMANDS))
-  (await load()).define(program.command(name));
+  (await load()).define(program.command(name, { hidden: name === "sweep" }));
 
 // A reader such as `head` may stop reading.
 process.stdout.on("error", () => process.exit());

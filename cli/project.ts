@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Command } from "commander";
 import type { FunctionArgs } from "convex/server";
 import { api } from "../convex/_generated/api";
@@ -8,6 +7,7 @@ import { parseChoice } from "../convex/domain/input";
 import { parseProjectKey } from "../convex/domain/names";
 import { repositoryName } from "../convex/domain/repository";
 import { type Account, signIn } from "./account";
+import { fullPath } from "./home";
 import { textOrStdin } from "./input";
 import { JSON_FLAG, type JsonOption, show, table } from "./output";
 
@@ -52,7 +52,7 @@ export function define(project: Command): void {
 /** Gives a folder on this machine its full path. Anything else is for the backend to read. */
 function locate(input: string): string {
   const typed = input.trim();
-  const path = resolve(typed.replace(/^~(?=\/|$)/, homedir()));
+  const path = fullPath(typed);
   const isRepository = existsSync(join(path, ".git")) || existsSync(join(path, "objects"));
   const isPath = /^[~./]/.test(typed);
   if (isPath && !isRepository) {

@@ -6,6 +6,7 @@ import { DEFAULT_CONCURRENCY, hostSummary, shutdownSignal, TRUST_FLAG, untilAbor
 import { openHome } from "./home";
 import { parseOrigin, wholeNumber } from "./input";
 import { JSON_FLAG, type JsonOption, paint } from "./output";
+import { sweepIfKilled } from "./sweep";
 
 interface Options extends JsonOption {
   port: number;
@@ -47,6 +48,8 @@ async function start(options: Options): Promise<void> {
     host: options.host ? { concurrency: options.concurrency, trustAgents: options.trustAgents ?? false } : undefined,
     signal,
   });
+
+  if (host) sweepIfKilled(host.mark);
 
   if (options.json) console.log(JSON.stringify({ url: publicUrl, signInUrl }));
   else {

@@ -28,6 +28,8 @@ export interface HostOptions extends Pick<HostProfile, "version" | "concurrency"
 export interface RunningHost {
   confinement: Confinement;
   profile: HostProfile;
+  /** Begins the mark on every process that this host starts. */
+  mark: string;
   stop(): Promise<void>;
 }
 
@@ -41,8 +43,9 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   const { slipwayHome, url, secret, version, concurrency, shared, signal, log } = options;
   const folders = hostFolders(slipwayHome);
   mkdirSync(folders.root, { recursive: true, mode: 0o700 });
-  const mark = `${shortHash(slipwayHome)}/`;
-  const [confinement] = await Promise.all([probeConfinement(options.trustAgents), endMarkedProcesses(mark)]);
+  const anyHostHere = `${shortHash(slipwayHome)}/`;
+  const mark = `${anyHostHere}${process.pid}/`;
+  const [confinement] = await Promise.all([probeConfinement(options.trustAgents), endMarkedProcesses(anyHostHere)]);
   const backend = await Backend.connect(url, secret, signal);
 
   const mirrors = new Map<string, Mirror>();
@@ -76,6 +79,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   return {
     confinement,
     profile,
+    mark,
     async stop() {
       const leave = async (): Promise<void> => {
         await claims.close();

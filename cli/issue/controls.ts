@@ -23,8 +23,12 @@ export function defineControls(parent: Command): void {
     const command = parent
       .command(usage)
       .description(description)
+      // Text may begin with a dash, as a list does.
+      .allowUnknownOption()
       .option(...JSON_FLAG);
     return command.action(async () => {
+      const mistyped = command.args.find((word) => /^--?[a-z][\w-]*(=\S*)?$/i.test(word));
+      if (mistyped) throw new Error(`There is no option ${mistyped}. If it is part of the text, quote the whole text.`);
       const [issue = "", ...rest] = command.args;
       const [account, options] = [await signIn(), command.opts<Options>()];
       await act({ ...account, target: { ...account.scope, issue }, words: await textOrStdin(rest.join(" ")), options });

@@ -45,10 +45,14 @@ export function outcomeOfFailure(
       reason: `${label} failed: ${said}\nIts work is kept. Retry, or send a message, to carry on.`,
     };
   }
+  const liftsAt = [Date.parse(resetsAt), quotaResetsAt, limit?.resetsAt].find(
+    (time) => time !== undefined && time > now,
+  );
   return {
     kind: "limited",
     reason: `${label} hit a limit: ${said}`,
-    resetsAt: [Date.parse(resetsAt), quotaResetsAt, limit?.resetsAt].find((time) => time !== undefined && time > now),
-    passing: limit?.passing ?? errorKind === "rate_limit",
+    resetsAt: liftsAt,
+    // A time that is close may have gone by when the backend hears of it, and that must not fail the run.
+    passing: liftsAt !== undefined || (limit?.passing ?? errorKind === "rate_limit"),
   };
 }

@@ -1,24 +1,22 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { Writable } from "node:stream";
-import { ndJsonStream, type Stream } from "@agentclientprotocol/sdk/unstable";
+import { finished } from "node:stream/promises";
+import type { Stream } from "@agentclientprotocol/sdk/unstable";
 import type { Box } from "../sandbox/box";
 import { within } from "../waiting";
+import { messageStream } from "./wire";
 
-const FLOOD = { windowMs: 60_000, bytes: 200 * 1024 * 1024, lines: 500_000 };
-const STDERR_CHARACTERS = 2000;
+const LAST_WORDS_CHARACTERS = 2000;
 const GRACE_MS = 1000;
-
-export class Flood extends Error {}
 
 /** An agent's process, and the ACP messages on its pipes. */
 export class AgentProcess {
   readonly stream: Stream;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly exited: Promise<string>;
-  private stderr = "";
-  private window = { since: Date.now(), bytes: 0, lines: 0 };
+  /** The end of all that it has printed beside its messages. */
+  private lastWords = "";
 
-  /** Output is read only when `room` resolves, so an agent cannot outrun whatever records it. */
+  /** Output is read only when `room` resolves. */
   constructor(
     private readonly box: Box,
     command: string[],
@@ -30,30 +28,20 @@ export class AgentProcess {
       child.once("exit", (code, signal) => resolve(signal ? `was killed by ${signal}` : `exited with code ${code}`));
       child.on("error", (error) => resolve(`could not be started (${error.message})`));
     });
-    // Something that the agent started may hold the pipe open long after the agent has gone.
+    // Something that the agent started may hold the pipes open long after the agent has gone.
     void this.exited.then(() => setTimeout(() => child.stdout.destroy(), GRACE_MS).unref());
     child.stdin.on("error", () => {});
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.stderr = (this.stderr + text).slice(-8 * STDERR_CHARACTERS);
-    });
-
-    const chunks: AsyncIterator<Buffer> = child.stdout[Symbol.asyncIterator]();
-    const input = new ReadableStream<Uint8Array>({
-      pull: async (controller) => {
-        await room();
-        const { done, value } = await chunks.next();
-        if (done) return controller.close();
-        this.meter(value);
-        controller.enqueue(value);
-      },
-    });
-    this.stream = ndJsonStream(Writable.toWeb(child.stdin), input);
+    child.stderr.setEncoding("utf8").on("data", (text: string) => this.overhear(text));
+    this.stream = messageStream(child.stdout, child.stdin, { room, stray: (line) => this.overhear(`${line}\n`) });
   }
 
   /** How it ended, and its last words. For when the connection has closed. */
   async obituary(mask: (text: string) => string): Promise<string> {
-    const how = (await within(GRACE_MS, this.exited)) ?? "closed its output";
-    const said = mask(this.stderr).trim().slice(-STDERR_CHARACTERS);
+    const [how = "closed its output"] = await Promise.all([
+      within(GRACE_MS, this.exited),
+      within(GRACE_MS, Promise.allSettled([finished(this.child.stderr)])),
+    ]);
+    const said = mask(this.lastWords).trim().slice(-LAST_WORDS_CHARACTERS);
     return said ? `${how}. It said:\n${said}\n` : `${how}.`;
   }
 
@@ -66,13 +54,11 @@ export class AgentProcess {
     this.child.stderr.destroy();
   }
 
-  private meter(chunk: Buffer): void {
-    if (Date.now() - this.window.since > FLOOD.windowMs) this.window = { since: Date.now(), bytes: 0, lines: 0 };
-    this.window.bytes += chunk.length;
-    for (let at = chunk.indexOf(10); at >= 0; at = chunk.indexOf(10, at + 1)) this.window.lines++;
-    // Each malformed line earns an error reply, which piles up behind an agent that does not read.
-    if (this.window.bytes > FLOOD.bytes || this.window.lines > FLOOD.lines) {
-      throw new Flood("It wrote more than 200 MB or 500,000 lines in a minute.");
+  /** More is kept than is shown, so that a secret at the cut is still whole when it is masked. */
+  private overhear(text: string): void {
+    this.lastWords += text;
+    if (this.lastWords.length > 32 * LAST_WORDS_CHARACTERS) {
+      this.lastWords = this.lastWords.slice(-16 * LAST_WORDS_CHARACTERS);
     }
   }
 }

@@ -7,7 +7,6 @@ import {
   client,
   type LoadSessionRequest,
   type McpServer,
-  MessageTooLargeError,
   type NewSessionRequest,
   PROTOCOL_VERSION,
   RequestError,
@@ -22,10 +21,11 @@ import type { AgentOptions } from "../../convex/domain/scheduling";
 import { RunEnd } from "../run/end";
 import { AUTH_REQUIRED, outcomeOfFailure, quotaResetOf } from "./failure";
 import { choicesOf, findOption, type OptionKind } from "./options";
-import { type AgentProcess, Flood } from "./process";
+import type { AgentProcess } from "./process";
 import type { Launch } from "./profile";
 import type { Agent } from "./registry";
 import { textOf } from "./updates";
+import { Flood } from "./wire";
 
 export interface SessionListener {
   update(update: SessionUpdate): void;
@@ -209,15 +209,10 @@ export class Session {
     } catch (error) {
       if (error instanceof RequestError) throw new RunEnd(this.outcomeOf(error));
       const label = agentLabel(this.agent.name);
-      const cause = [error, Object(error).cause, this.connection.signal.reason].find(
-        (candidate) => candidate instanceof Flood || candidate instanceof MessageTooLargeError,
-      );
-      if (cause) {
-        const why = cause instanceof Flood ? cause.message : "It wrote a single message of more than 32 MB.";
-        throw new RunEnd({
-          kind: "failed",
-          reason: `Slipway stopped ${label}. ${why} Its work is kept. Retry to carry on.`,
-        });
+      const flood: unknown = this.connection.signal.reason;
+      if (flood instanceof Flood) {
+        const reason = `Slipway stopped ${label}. ${flood.message} Its work is kept. Retry to carry on.`;
+        throw new RunEnd({ kind: "failed", reason });
       }
       const reason = `${label} ${await this.process.obituary(this.listener.mask)}`;
       if (this.prompted) throw new RunEnd({ kind: "interrupted", reason });

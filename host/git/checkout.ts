@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { IssueFolders } from "../folders";
 import { readJson, writeJson } from "../json-file";
 import type { Box } from "../sandbox/box";
-import { Git, requireSha } from "./git";
+import { type Git, requireSha } from "./git";
+import { guardedGit, plainGit } from "./guarded";
 import type { Mirror, RemoteState } from "./mirror";
 import { commitSnapshot, takeSnapshot } from "./snapshot";
 
@@ -22,40 +23,6 @@ export interface Notes {
   sessionCostUsd?: number;
   pullRequest?: { title: string; body: string };
 }
-
-const SETTINGS = `[core]
-repositoryformatversion = 0
-bare = false
-hooksPath = /dev/null
-fsmonitor = false
-quotePath = false
-[diff]
-ignoreSubmodules = dirty
-[gc]
-auto = 0
-[maintenance]
-auto = false
-`;
-
-/**
- * The agent owns the checkout's config and hooks, and either can name a program to run. So the host's commands take
- * theirs from a folder of the host's, by GIT_COMMON_DIR, and they run in the sandbox too where there is one.
- */
-function checkoutGit(box: Box, { checkout, gitSettings }: IssueFolders): Git {
-  const gitDir = join(checkout, ".git");
-  if (!existsSync(join(gitSettings, "config"))) {
-    rmSync(gitSettings, { recursive: true, force: true });
-    mkdirSync(gitSettings, { recursive: true });
-    for (const name of ["objects", "refs", "packed-refs", "logs", "info"])
-      symlinkSync(join(gitDir, name), join(gitSettings, name));
-    writeFileSync(join(gitSettings, "config"), SETTINGS);
-  }
-  const env = { ...NO_OTHER_SETTINGS, GIT_DIR: gitDir, GIT_COMMON_DIR: gitSettings, GIT_WORK_TREE: checkout };
-  const inside = box.with({ read: [gitSettings], env });
-  return new Git((args) => inside.prepare(["git", ...args]));
-}
-
-const NO_OTHER_SETTINGS = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", GIT_EDITOR: "true", LC_ALL: "C" };
 
 /** One issue's clone. It borrows the mirror's objects, and has its own refs and config. */
 export class Checkout {
@@ -81,7 +48,7 @@ export class Checkout {
     const notes = readJson<Notes>(folders.notes);
     const intact = notes !== undefined && existsSync(join(folders.checkout, ".git", "HEAD"));
     if (!intact) await initialise(box, folders, mirror, { keepFiles: notes !== undefined });
-    const checkout = new Checkout(folders, checkoutGit(box, folders), mirror, remote, notes ?? { branch, rest: "" });
+    const checkout = new Checkout(folders, guardedGit(box, folders), mirror, remote, notes ?? { branch, rest: "" });
     if (intact && notes.branch !== branch) await checkout.setAside();
     if (!intact || notes.branch !== branch)
       await checkout.startBranch(branch, { keepFiles: !intact && notes !== undefined });
@@ -165,8 +132,8 @@ async function initialise(
 ): Promise<void> {
   rmSync(keepFiles ? join(folders.checkout, ".git") : folders.checkout, { recursive: true, force: true });
   mkdirSync(folders.checkout, { recursive: true });
-  const inside = box.with({ env: { ...NO_OTHER_SETTINGS, GIT_DEFAULT_REF_FORMAT: "files", GIT_DEFAULT_HASH: "sha1" } });
-  await new Git((args) => inside.prepare(["git", ...args])).run(["init", "--quiet", "--template="]);
+  const env = { GIT_DEFAULT_REF_FORMAT: "files", GIT_DEFAULT_HASH: "sha1" };
+  await plainGit(box).run(["init", "--quiet", "--template="], { env });
   for (const name of ["hooks", "info", "logs"]) mkdirSync(join(folders.checkout, ".git", name));
   writeFileSync(join(folders.checkout, ".git", "objects", "info", "alternates"), `${mirror.objects}\n`);
 }

@@ -6,6 +6,7 @@ import { Git, GitError, type GitOptions } from "./git";
 import { remoteFailure } from "./remote-failure";
 
 const ASK_TIMEOUT_MS = 60_000;
+const SYNC_ATTEMPTS = 3;
 
 export interface RemoteState {
   base: { name: string; sha: string };
@@ -13,6 +14,7 @@ export interface RemoteState {
   branchSha?: string;
 }
 
+type Tip = RemoteState["base"];
 type Progress = Pick<GitOptions, "signal" | "onProgress">;
 
 /** Git with the host's own settings and credentials. Never point it at a checkout. */
@@ -34,6 +36,9 @@ export class Mirror {
   readonly git: Git;
   readonly objects: string;
   private readonly writers = new Turns();
+  /** Commits that are known to be here with all of their history. */
+  private readonly whole = new Set<string>();
+  private fetching = false;
 
   constructor(
     private readonly path: string,
@@ -62,50 +67,48 @@ export class Mirror {
   /** Asks the remote where the base and the branch are now, and fetches only what has moved. */
   async sync(baseName: string | undefined, branch: string, progress: Progress): Promise<RemoteState> {
     if (!existsSync(this.path)) await this.writers.take(() => this.create());
+    // A force-push between the question and the fetch can take a commit away.
+    for (let attempt = 0; attempt < SYNC_ATTEMPTS; attempt++) {
+      const state = await this.ask(baseName, branch, progress.signal);
+      const tips = state.branchSha ? [state.base, { name: branch, sha: state.branchSha }] : [state.base];
+      if ((await this.missing(tips)).length === 0) return state;
+      if (this.fetching) progress.onProgress?.("Another run is fetching this repository. Waiting for it.\n");
+      await this.writers.take(() => this.fetch(tips, progress));
+      if ((await this.missing(tips)).length === 0) return state;
+    }
+    throw new GitError(remoteFailure("read", this.remote, "It did not send the whole history of its branches."));
+  }
+
+  private async ask(baseName: string | undefined, branch: string, signal?: AbortSignal): Promise<RemoteState> {
     const wanted = ["HEAD", ...[baseName ?? [], branch].flat().map((name) => `refs/heads/${name}`)];
-    const ask = { signal: progress.signal, timeout: ASK_TIMEOUT_MS };
+    const ask = { signal, timeout: ASK_TIMEOUT_MS };
     const listing = await this.onRemote("read", ["ls-remote", "--symref", "--", this.remote, ...wanted], ask);
     const shas = new Map([...listing.matchAll(/^([0-9a-f]{40})\t(.+)$/gm)].map(([, sha, ref]) => [ref, sha]));
 
     const name = baseName ?? /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1];
     const sha = shas.get(baseName ? `refs/heads/${baseName}` : "HEAD");
     if (!name || !sha) throw new GitError(missingBase(baseName, shas.has("HEAD")));
-    if (name === branch) throw new GitError(`The issue's branch and its base are both ${branch}. Choose another base.`);
-    const branchSha = shas.get(`refs/heads/${branch}`);
-
-    const tips: [string, string][] = branchSha
-      ? [
-          [name, sha],
-          [branch, branchSha],
-        ]
-      : [[name, sha]];
-    if ((await this.missing(tips)).length > 0) await this.writers.take(() => this.fetch(tips, progress));
-    // A force-push between the question and the fetch can take a commit away.
-    if ((await this.missing(tips)).length > 0) return this.sync(baseName, branch, progress);
-    return { base: { name, sha }, branchSha };
+    if (name === branch) throw new GitError(ownBase(branch, baseName !== undefined));
+    return { base: { name, sha }, branchSha: shas.get(`refs/heads/${branch}`) };
   }
-
-  private readonly whole = new Set<string>();
 
   /** A commit counts once a ref leads to it: an interrupted fetch can leave one without its files. */
-  private async missing(tips: [string, string][]): Promise<string[]> {
-    const names: string[] = [];
-    for (const [name, sha] of tips) {
-      if (
-        !this.whole.has(sha) &&
-        (await this.git.attempt(["rev-list", "--quiet", "--objects", sha, "--not", "--all"])) === undefined
-      ) {
-        names.push(name);
-      } else this.whole.add(sha);
+  private async missing(tips: Tip[]): Promise<Tip[]> {
+    for (const { sha } of tips.filter((tip) => !this.whole.has(tip.sha))) {
+      const walk = await this.git.attempt(["rev-list", "--quiet", "--objects", sha, "--not", "--all"]);
+      if (walk !== undefined) this.whole.add(sha);
     }
-    return names;
+    return tips.filter(({ sha }) => !this.whole.has(sha));
   }
 
-  private async fetch(tips: [string, string][], progress: Progress): Promise<void> {
-    const refspecs = (await this.missing(tips)).map((name) => `+refs/heads/${name}:${keptRef("remote", name)}`);
+  private async fetch(tips: Tip[], progress: Progress): Promise<void> {
+    const refspecs = (await this.missing(tips)).map(({ name }) => `+refs/heads/${name}:${keptRef("remote", name)}`);
     if (refspecs.length === 0) return;
     const flags = ["--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
-    await this.onRemote("read", ["fetch", ...flags, "--", this.remote, ...refspecs], progress);
+    this.fetching = true;
+    await this.onRemote("read", ["fetch", ...flags, "--", this.remote, ...refspecs], progress).finally(() => {
+      this.fetching = false;
+    });
   }
 
   /** Takes in a pack of a checkout's commits, checking every object. */
@@ -135,6 +138,12 @@ export class Mirror {
 /** Flat names, so that `a` and a later `a/b` cannot collide. */
 function keptRef(kind: "remote" | "published", branch: string): string {
   return `refs/${kind}/${shortHash(branch)}`;
+}
+
+/** In a person's working copy, the default branch is whichever they have checked out. */
+function ownBase(branch: string, chosen: boolean): string {
+  if (chosen) return `The issue's branch and its base are both ${branch}. Choose another base.`;
+  return `The issue's branch, ${branch}, is checked out in the repository. Switch it to another branch, then Retry.`;
 }
 
 function missingBase(baseName: string | undefined, hasCommits: boolean): string {

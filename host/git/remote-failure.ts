@@ -15,7 +15,9 @@ const REMEDIES: [RegExp, string][] = [
     /not found|does not (appear to be a git repository|exist)/i,
     "Check the project's repository, and that the host has access to it",
   ],
-  [/resolve host|connect|timed out|no answer|unreachable/i, "Check the address and the host's network"],
+  [/whole history|shallow/i, "If it is a shallow clone, run `git fetch --unshallow` in it"],
+  [/currently checked out/i, "The issue's branch is checked out in the repository. Switch it to another branch"],
+  [/resolve host|connect|timed out|no answer|empty reply|unreachable/i, "Check the address and the host's network"],
   [/remote rejected|protected branch|hook declined/i, "Change the remote's rule or the project's branch template"],
 ];
 

@@ -15,11 +15,13 @@ export class ChangeReporter {
   ) {}
 
   async report(snapshot: Snapshot): Promise<void> {
-    const { git, remote, notes } = this.checkout;
-    const state = `${fingerprint(snapshot)} ${notes.seen}`;
-    if (state === this.reported) return;
+    const state = `${fingerprint(snapshot)} ${this.checkout.notes.seen}`;
+    if (state !== this.reported) await this.send(snapshot);
     this.reported = state;
+  }
 
+  private async send(snapshot: Snapshot): Promise<void> {
+    const { git, remote, notes } = this.checkout;
     const found = await git.attempt(["merge-base", remote.base.sha, snapshot.head]);
     const range = [found ? requireSha(found) : remote.base.sha, snapshot.dirtyTree ?? snapshot.head];
     const diff = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];

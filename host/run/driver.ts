@@ -9,11 +9,12 @@ import { type Agent, rememberOptions } from "../agents/registry";
 import { Session } from "../agents/session";
 import { describeInput, UpdateRecorder } from "../agents/updates";
 import { writePrivate } from "../json-file";
+import { credentialsAmong } from "../sandbox/environment";
 import { within } from "../waiting";
 import type { Run } from "./context";
 import { RunEnd } from "./end";
 import { needsPerson } from "./permissions";
-import { credentialsAmong, type Workplace } from "./prepare";
+import type { Workplace } from "./prepare";
 import type { Questions } from "./questions";
 import { RunTools } from "./tools";
 
@@ -88,25 +89,28 @@ export class Driver {
   /** The prompt has gone to the agent by the time that this returns. It resolves when the turn ends. */
   async turn(prompt: ContentBlock[]): Promise<void> {
     const { run, session } = this;
-    const turning = session.prompt(prompt);
-    this.turning = turning.catch(() => {}).finally(() => (this.turning = undefined));
+    // Attached to the turn itself, which may outlast this call: a stopped turn has spent something too.
+    const turning = session
+      .prompt(prompt)
+      .then((usage) => run.report({ type: "usage", usage }))
+      .finally(() => {
+        this.turning = undefined;
+        this.reportCost();
+        run.transcript.endTurn();
+      });
+    this.turning = turning.catch(() => {});
     if (!this.sessionReported) run.report({ type: "session", sessionId: run.transcript.safe(session.id, 500) });
     this.sessionReported = true;
     this.heardAt = Date.now();
     const watchdog = setInterval(() => this.checkSilence(), TIMES.leaseRenewal);
-    try {
-      run.report({ type: "usage", usage: await run.wait(turning) });
-    } finally {
-      clearInterval(watchdog);
-      this.reportCost();
-      if (!this.turning) run.transcript.endTurn();
-    }
+    await run.wait(turning).finally(() => clearInterval(watchdog));
   }
 
   /** Ends the turn, if there is one, and every process of the run. */
   async stop(): Promise<void> {
     if (this.turning) await within(CANCEL_MS, Promise.all([this.session.cancel(), this.turning]));
     await this.process?.end();
+    if (this.turning) this.reportCost();
     this.loan?.end();
     this.tools.close();
   }

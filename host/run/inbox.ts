@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { api } from "../../convex/_generated/api";
 import { errorMessage, refusalOf } from "../../convex/domain/refusal";
-import { within } from "../waiting";
+import { unlessAborted, within } from "../waiting";
 import type { Order, Run } from "./context";
 import { RunEnd, STOPPED } from "./end";
 
@@ -61,13 +61,13 @@ export class Inbox {
     return () => this.events.off("arrival", listener);
   }
 
-  /** Resolves to whether a message is waiting, as soon as one is or when the time is up. */
-  async arrival(ms: number): Promise<boolean> {
+  /** Resolves to whether a message is waiting, as soon as one is or when the time is up. Rejects on `signal`. */
+  async arrival(ms: number, signal = this.run.signal): Promise<boolean> {
     if (this.waiting.length > 0) return true;
     let stop = (): void => {};
     const arrived = new Promise<true>((resolve) => {
       stop = this.onArrival(() => resolve(true));
     });
-    return (await within(ms, this.run.wait(arrived)).finally(stop)) ?? false;
+    return (await within(ms, unlessAborted(arrived, signal)).finally(stop)) ?? false;
   }
 }

@@ -1,46 +1,17 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, relative } from "node:path";
-import { execa } from "execa";
+import { join } from "node:path";
 import { api } from "../../convex/_generated/api";
-import { agentLabel } from "../../convex/domain/names";
 import { remoteUrl, repositoryName } from "../../convex/domain/repository";
-import { installAdapter } from "../agents/adapters";
-import type { Agent } from "../agents/registry";
-import { type Grants, grantsFor, type HostConfig } from "../config";
+import { grantsFor, type HostConfig } from "../config";
 import { Checkout } from "../git/checkout";
 import { hostIdentity } from "../git/sign";
 import { Box } from "../sandbox/box";
-import { cacheVariables, hostVariables, sharedEnvironment } from "../sandbox/environment";
-import { isWithin } from "../sandbox/paths";
+import { cacheVariables, credentialsAmong, hostVariables, sharedEnvironment } from "../sandbox/environment";
+import { linkIntoHome } from "../sandbox/home-links";
 import { toolchain } from "../sandbox/toolchain";
-import type { ToolWriter } from "../transcript/tool";
 import type { Run } from "./context";
-
-/** Runs a step that is often instant, and shows it in the transcript only if it has progress to show. */
-async function withProgress<Result>(
-  run: Run,
-  title: string,
-  step: (onProgress: (text: string) => void) => Promise<Result>,
-): Promise<Result> {
-  let tool: ToolWriter | undefined;
-  const result = await run.wait(
-    step((text) => {
-      tool ??= run.transcript.tool({ title, kind: "setup" });
-      tool.append(text);
-    }),
-  );
-  tool?.finish("completed");
-  return result;
-}
-
-export async function installAgent(run: Run, { name, adapter }: Agent): Promise<void> {
-  if (!adapter || existsSync(adapter.folder)) return;
-  await withProgress(run, `Install ${agentLabel(name)} on this host`, (onProgress) => {
-    onProgress(`${adapter.package}@${adapter.version} is about 400 MB, and is installed once.\n`);
-    return installAdapter(adapter.folder, adapter, { signal: run.signal, onProgress });
-  });
-}
+import { withProgress } from "./progress";
 
 export interface Workplace {
   checkout: Checkout;
@@ -105,21 +76,4 @@ export async function prepareWorkplace(run: Run, config: HostConfig): Promise<Wo
     },
   });
   return { checkout, box, signs: identity.signs };
-}
-
-/** The values of those variables that are named like a credential. */
-export function credentialsAmong(env: Record<string, string>): string[] {
-  return Object.entries(env).flatMap(([name, value]) =>
-    /KEY|TOKEN(?!S)|SECRET|PASS|CREDENTIAL|HEADERS/i.test(name) ? [value] : [],
-  );
-}
-
-/** Programs look for `~/.npmrc` and the like under HOME, so a granted path in the user's home appears in the run's. */
-async function linkIntoHome(box: Box, grants: Grants, home: string): Promise<void> {
-  for (const path of [...grants.read, ...grants.write].filter((granted) => isWithin(granted, homedir()))) {
-    const link = join(home, relative(homedir(), path));
-    const script = '[ -e "$2" ] || [ -L "$2" ] || { mkdir -p "$1" && ln -s "$0" "$2"; }';
-    const { file, args, options } = box.prepare(["/bin/sh", "-c", script, path, dirname(link), link]);
-    await execa(file, args, { ...options, extendEnv: false });
-  }
 }

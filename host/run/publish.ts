@@ -1,7 +1,8 @@
 import type { Checkout } from "../git/checkout";
-import { returnToBranch, takeInRemote } from "../git/integrate";
+import { takeInRemote } from "../git/integrate";
 import { signCommits } from "../git/sign";
 import { commitSnapshot, type Snapshot, takeSnapshot } from "../git/snapshot";
+import { gatherWork } from "./catch-up";
 import type { Run } from "./context";
 import type { Conversation } from "./conversation";
 import type { Workplace } from "./prepare";
@@ -38,11 +39,7 @@ export class Publisher {
     const unfinished = checkout.unfinishedOperation();
     if (unfinished)
       throw new Error(`The agent left a ${unfinished} unfinished, so nothing was published. Tell it to finish.`);
-    const kept = await returnToBranch(checkout);
-    if (kept)
-      run.transcript.notice(
-        `The agent left its branch, and its commits there conflict with its later work. The checkout keeps them as ${kept}.`,
-      );
+    await gatherWork(run, checkout);
     if (run.order.publishNow) await this.commitLeftovers();
     return this.push();
   }

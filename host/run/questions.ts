@@ -29,8 +29,8 @@ export class Questions {
     });
   }
 
-  /** Resolves to the answer if it comes soon, and is plain text. */
-  ask(text: string, options: string[]): Promise<string | undefined> {
+  /** Resolves to the answer if it comes soon, and is plain text. `givenUp` says that the agent no longer listens. */
+  ask(text: string, options: string[], givenUp: AbortSignal): Promise<string | undefined> {
     return this.questions.take(async () => {
       // A message that is waiting already was written before the question, but its author will not expect another.
       if (this.inbox.waiting.length === 0) {
@@ -39,7 +39,7 @@ export class Questions {
         this.unanswered = true;
       }
       this.listening = true;
-      await this.inbox.arrival(TOOL_WAIT_MS).finally(() => {
+      await this.inbox.arrival(TOOL_WAIT_MS, givenUp).finally(() => {
         this.listening = false;
       });
       const [answer] = this.inbox.waiting;

@@ -22,17 +22,12 @@ export async function runSetup(run: Run, { checkout, box }: Workplace, questions
       "The set-up script was not allowed to run. Change it in the project's settings, or Retry and allow it.",
     );
   }
-  await runScript(run, box, script, TIMES.setupScript);
+  await runScript(run, box, script);
   checkout.remember({ setUp: shortHash(script) });
 }
 
 /** The script stops at the first command that fails, and nothing that it starts outlives it. */
-export async function runScript(
-  run: Pick<Run, "transcript" | "wait" | "outbox">,
-  box: Box,
-  script: string,
-  limitMs: number,
-): Promise<void> {
+async function runScript(run: Run, box: Box, script: string): Promise<void> {
   const tool = run.transcript.tool({ title: "Run the set-up script", kind: "setup", input: script });
   const child = box.spawn(["bash", "-eo", "pipefail", "-c", `exec 2>&1 </dev/null; ${script}`]);
   const copy = async (from: typeof child.stdout): Promise<void> => {
@@ -43,13 +38,13 @@ export async function runScript(
     await finished(from);
   };
   const copied = Promise.allSettled([copy(child.stdout), copy(child.stderr)]);
-  const exit = await within(limitMs, run.wait(once(child, "exit"))).finally(() => box.kill(child));
+  const exit = await within(TIMES.setupScript, run.wait(once(child, "exit"))).finally(() => box.kill(child));
   await within(1000, copied);
   tool.finish(exit?.[0] === 0 ? "completed" : "failed");
   if (exit?.[0] === 0) return;
   const how = exit
     ? `failed with ${exit[1] ?? `exit code ${exit[0]}`}`
-    : `ran past its limit of ${limitMs / 60_000} minutes`;
+    : `ran past its limit of ${TIMES.setupScript / 60_000} minutes`;
   throw new Error(
     `The set-up script ${how}. Its output is in the transcript. Mend it in the project's settings, then Retry.`,
   );

@@ -58,8 +58,14 @@ export class RunTools {
 
   private serve(socket: Socket): void {
     this.sockets.add(socket);
-    socket.on("error", () => socket.destroy()).on("close", () => this.sockets.delete(socket));
-    void this.server().connect(new StdioServerTransport(socket, socket));
+    const server = this.server();
+    socket.on("error", () => socket.destroy());
+    socket.on("close", () => {
+      this.sockets.delete(socket);
+      // This aborts the calls that are still waiting.
+      void server.close();
+    });
+    void server.connect(new StdioServerTransport(socket, socket));
   }
 
   private server(): McpServer {
@@ -86,7 +92,8 @@ export class RunTools {
           options: z.array(z.string().min(1).max(200)).max(10).optional(),
         },
       },
-      async ({ question, options = [] }) => reply((await questions.ask(question, options)) ?? NO_ANSWER_YET),
+      async ({ question, options = [] }, { signal }) =>
+        reply((await questions.ask(question, options, signal)) ?? NO_ANSWER_YET),
     );
     server.registerTool(
       "describe_pull_request",

@@ -40,3 +40,10 @@ const CACHE_FOLDERS: Record<string, string> = {
 export function cacheVariables(folder: string): Record<string, string> {
   return Object.fromEntries(Object.entries(CACHE_FOLDERS).map(([variable, name]) => [variable, join(folder, name)]));
 }
+
+/** The values of those variables that are named like a credential. */
+export function credentialsAmong(env: Record<string, string>): string[] {
+  return Object.entries(env).flatMap(([name, value]) =>
+    /KEY|TOKEN(?!S)|SECRET|PASS|CREDENTIAL|HEADERS/i.test(name) ? [value] : [],
+  );
+}

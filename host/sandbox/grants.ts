@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Grants } from "../config";
 import { isWithin, realPath } from "./paths";
 
 const CONTAINER_ENGINE = /(docker|podman|containerd)[^/]*\.sock$|^(DOCKER|CONTAINER)_HOST$/i;
+const ENGINE_SOCKETS = ["docker.sock", "run/docker.sock", "podman.sock", "podman/podman.sock"];
 const GIT_CREDENTIAL = /^(SSH_AUTH_SOCK|(GH|GITHUB)_\w*TOKEN)$/;
 const CREDENTIAL_PATHS = [".ssh", ".gnupg", ".config/gh", ".git-credentials", ".netrc"];
 /** Writing any of these runs a program outside the sandbox sooner or later. */
@@ -17,7 +19,8 @@ export function grantWarnings({ read, write, env }: Grants, slipwayHome: string)
       .some((kept) => isWithin(kept, realPath(path)) || isWithin(realPath(path), kept));
   return [...read, ...write, ...env].flatMap((grant) => {
     const isPath = !env.includes(grant);
-    if (CONTAINER_ENGINE.test(grant))
+    // A socket can be used wherever it can be seen, even in a folder that is only readable.
+    if (CONTAINER_ENGINE.test(grant) || (isPath && ENGINE_SOCKETS.some((name) => existsSync(join(grant, name)))))
       return `${grant} defeats the sandbox: whoever controls Docker controls this machine.`;
     if (write.includes(grant) && touches(grant, STARTUP_PATHS))
       return `${grant} defeats the sandbox: what is written there runs outside it.`;

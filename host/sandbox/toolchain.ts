@@ -42,7 +42,7 @@ const BESIDE_BIN = [
 ];
 
 /** Sharing a folder that holds the user's home would undo the sandbox. */
-export function holdsHome(path: string): boolean {
+function holdsHome(path: string): boolean {
   return isWithin(realPath(homedir()), realPath(path));
 }
 

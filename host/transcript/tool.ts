@@ -3,7 +3,7 @@ import { LIMITS } from "../../convex/domain/limits";
 import type { Report } from "../../convex/domain/report";
 import { ROWS_PER_ENTRY, type ToolEntry } from "../../convex/domain/transcript";
 import type { Masker } from "./mask";
-import { clean, clip } from "./text";
+import { type SafeStream, safeStream, safeText } from "./text";
 
 export interface Sink {
   masker: Masker;
@@ -22,7 +22,7 @@ export type ToolFields = Partial<Pick<ToolEntry, "title" | "kind" | "input" | "d
 /** One tool call's entry. Output goes out as it comes, and what is shown is trimmed to its two ends as it grows. */
 export class ToolWriter {
   private entry: Omit<ToolEntry, "text"> = { type: "tool", title: "Tool", kind: "other", status: "running", diffs: [] };
-  private stream: ReturnType<Masker["stream"]>;
+  private stream: SafeStream;
   private output = emptyOutput();
   private sinceWhole = { rows: 0, characters: 0 };
 
@@ -31,7 +31,7 @@ export class ToolWriter {
     private readonly key: string,
     fields: ToolFields,
   ) {
-    this.stream = sink.masker.stream();
+    this.stream = safeStream(sink.masker);
     this.entry = this.withFields(fields);
     this.writeWhole();
   }
@@ -57,7 +57,7 @@ export class ToolWriter {
 
   replaceOutput(text: string): void {
     if (!this.running) return;
-    this.stream = this.sink.masker.stream();
+    this.stream = safeStream(this.sink.masker);
     this.output = emptyOutput();
     this.keep(this.stream.write(text));
     this.writeWhole();
@@ -77,7 +77,7 @@ export class ToolWriter {
   }
 
   private withFields({ title, kind, input, diffs }: ToolFields): typeof this.entry {
-    const safe = (text: string, length: number): string => clip(clean(this.sink.masker.mask(text)), length);
+    const safe = (text: string, length: number): string => safeText(this.sink.masker, text, length);
     const shown = diffs?.slice(0, 50);
     const share = DIFF_CHARACTERS / (shown?.length || 1);
     return {
@@ -89,8 +89,7 @@ export class ToolWriter {
     };
   }
 
-  private keep(masked: string): string {
-    const text = clean(masked);
+  private keep(text: string): string {
     const { output } = this;
     const forHead = Math.max(0, END_CHARACTERS - output.head.length);
     output.head += text.slice(0, forHead);

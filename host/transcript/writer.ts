@@ -1,6 +1,5 @@
 import { type AgentEntry, ROWS_PER_ENTRY } from "../../convex/domain/transcript";
-import type { Masker } from "./mask";
-import { clean, clip } from "./text";
+import { type SafeStream, safeStream, safeText } from "./text";
 import { type Sink, type ToolFields, ToolWriter } from "./tool";
 
 /** A message is stored in parts of about this size, so that compacting one never rewrites much. */
@@ -11,7 +10,7 @@ const MESSAGE_CHARACTERS = 200_000;
 interface OpenMessage {
   type: "text" | "thought";
   id?: string;
-  stream: ReturnType<Masker["stream"]>;
+  stream: SafeStream;
   length: number;
   part?: { key: string; text: string; rows: number; continues: boolean };
   overflow?: ToolWriter;
@@ -28,13 +27,13 @@ export class TranscriptWriter {
 
   /** Any other text that leaves the host goes through this. */
   safe(text: string, length: number): string {
-    return clip(clean(this.sink.masker.mask(text)), length);
+    return safeText(this.sink.masker, text, length);
   }
 
   /** Chunks with the same type and `id` make one message. */
   say(type: OpenMessage["type"], chunk: string, id?: string): void {
     if (this.message && (this.message.type !== type || this.message.id !== id)) this.endMessage();
-    this.message ??= { type, id, stream: this.sink.masker.stream(), length: 0 };
+    this.message ??= { type, id, stream: safeStream(this.sink.masker), length: 0 };
     this.extend(this.message, this.message.stream.write(chunk));
   }
 
@@ -92,7 +91,7 @@ export class TranscriptWriter {
   }
 
   private extend(message: OpenMessage, masked: string): void {
-    let rest = clean(message.length === 0 ? masked.replace(/^\s*\n/, "") : masked);
+    let rest = message.length === 0 ? masked.replace(/^\s*\n/, "") : masked;
     while (rest && message.length < MESSAGE_CHARACTERS) {
       const cut = /[\uD800-\uDBFF]/.test(rest.charAt(PART_CHARACTERS - 1)) ? PART_CHARACTERS + 1 : PART_CHARACTERS;
       this.extendPart(message, rest.slice(0, cut));

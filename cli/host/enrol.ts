@@ -1,0 +1,58 @@
+import { hostname } from "node:os";
+import { join } from "node:path";
+import type { Command } from "commander";
+import { api } from "../../convex/_generated/api";
+import { newSecret } from "../../convex/domain/credential";
+import { hostFolders } from "../../host/folders";
+import { httpClient } from "../../host/http";
+import { readJson, writeJson } from "../../host/json-file";
+import { signIn } from "../account";
+import { openHome } from "../home";
+import { parseOrigin } from "../input";
+import { JSON_FLAG, type JsonOption, show } from "../output";
+
+interface Enrolment {
+  url: string;
+  secret: string;
+}
+
+const enrolmentPath = (home: string): string => join(hostFolders(home).root, "enrolment.json");
+
+export function requireEnrolment(home: string): Enrolment {
+  const enrolment = readJson<Enrolment>(enrolmentPath(home));
+  if (enrolment) return enrolment;
+  const remedy = "Get a code with `slipway host code`, then run `slipway host connect URL CODE` here.";
+  throw new Error(`This machine is not enrolled. ${remedy}`);
+}
+
+export function defineEnrol(host: Command): void {
+  host
+    .command("code")
+    .description("make a single-use code that enrols a host of yours")
+    .option(...JSON_FLAG)
+    .action(code);
+  host
+    .command("connect <url> <code>")
+    .description("enrol this machine")
+    .option("--name <name>", "how the board shows it", hostname())
+    .option(...JSON_FLAG)
+    .action(connect);
+}
+
+async function code(options: JsonOption): Promise<void> {
+  const { client, scope, publicUrl } = await signIn();
+  const code = await client.mutation(api.hosts.code, scope);
+  const steps = `  slipway host connect ${publicUrl} ${code}\n  slipway host run`;
+  show(options, { code }, `Within ten minutes, run these on the new host:\n\n${steps}`);
+}
+
+async function connect(
+  address: string,
+  code: string,
+  { name, ...options }: JsonOption & { name: string },
+): Promise<void> {
+  const [url, secret, home] = [parseOrigin(address), newSecret(), openHome()];
+  const workspace = await httpClient(url).mutation(api.hosts.enrol, { code, name, secret });
+  writeJson(enrolmentPath(home), { url, secret } satisfies Enrolment);
+  show(options, { url, name, workspace }, `${name} is now a host of ${workspace}. Start it with \`slipway host run\`.`);
+}
