@@ -14,11 +14,12 @@ export async function until<T>(
   ms = 60_000,
 ) {
   const deadline = Date.now() + ms;
-  for (;;) {
+  // Ever slower, so that many tests waiting at once leave the processor to the product.
+  for (let pause = 20; ; pause = Math.min(1.3 * pause, 250)) {
     const value = await read();
     if (value) return value as Exclude<NonNullable<T>, false>;
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${read}\n${await explain()}`);
-    await new Promise((resolve) => setTimeout(resolve, 25));
+    await new Promise((resolve) => setTimeout(resolve, pause));
   }
 }
 

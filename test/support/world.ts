@@ -1,16 +1,26 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ConvexHttpClient } from "convex/browser";
 import { api } from "../../convex/_generated/api";
 import { WEBHOOK_PATH } from "../../convex/domain/github";
 import { TranscriptFold } from "../../convex/domain/transcript";
-import { buildScriptedAgent, type Step, script } from "./agent";
+import { hostFolders } from "../../host/folders";
+import { buildScriptedAgent, type Playbook, type Step, script } from "./agent";
 import { startGitHub } from "./github";
 import { createMachine, type Machine, pathWithoutSandbox, until } from "./machine";
 
 export const REPOSITORY = "acme/shop";
 export const WEBHOOK_SECRET = "a-secret-for-tests";
+
+/** Holds the agent until the test calls `release`. */
+export const PAUSE: Step = { waitForFile: ".git/released" };
+
+/** The steps that write one file and commit it. */
+export const commits = (path: string, content = path): Step[] => [
+  { write: path, content },
+  { commit: `Write ${path}` },
+];
 
 export interface WorldOptions {
   /**
@@ -24,6 +34,8 @@ export interface WorldOptions {
   env?: Record<string, string>;
   startArgs?: string[];
   agentArgs?: string[];
+  /** More scripted agents for the server's host, by name. */
+  agents?: Record<string, { flags?: string[]; playbook?: Playbook }>;
   /** Runs on the server's machine before `slipway start`. */
   before?: (machine: Machine) => unknown;
 }
@@ -60,6 +72,11 @@ export async function startWorld(options: WorldOptions = {}) {
     GITHUB_WEBHOOK_SECRET: WEBHOOK_SECRET,
     ...(host === "asking" && { PATH: pathWithoutSandbox(join(dir, "bin")) }),
   });
+  for (const [name, { flags = [], playbook = [] }] of Object.entries(options.agents ?? {})) {
+    const file = join(dir, "agent", `${name}.json`);
+    writeFileSync(file, JSON.stringify(playbook));
+    await machine.cli("agent", "add", name, "--", process.execPath, agent, "--playbook", file, ...flags);
+  }
   await options.before?.(machine);
 
   const hostArgs = { default: [], asking: [], trusted: ["--trust-agents"], none: ["--no-host"] }[host];
@@ -116,6 +133,10 @@ export async function startWorld(options: WorldOptions = {}) {
       return test(details) ? details : undefined;
     }, explain(issue));
 
+  /** Where the server's host keeps the issue's checkout and scratch HOME. */
+  const foldersOf = async (issue: string) =>
+    hostFolders(machine.env.SLIPWAY_HOME).issue(issue, (await view(issue)).transcriptId);
+
   return {
     dir,
     url: url as string,
@@ -134,6 +155,7 @@ export async function startWorld(options: WorldOptions = {}) {
     entries,
     said,
     waitFor,
+    foldersOf,
     serverLog: () => server.seen.stderr,
 
     /** Starts an issue whose agent will follow these steps, and resolves to its key. */
@@ -149,6 +171,13 @@ export async function startWorld(options: WorldOptions = {}) {
 
     send: (issue: string, ...steps: Step[]) =>
       client.mutation(api.conversation.send, { ...scope, issue, text: script(...steps) }),
+
+    /** Lets an agent that has started go past `PAUSE`. */
+    release: async (issue: string) => writeFileSync(join((await foldersOf(issue)).checkout, ".git", "released"), ""),
+
+    /** Another project, whose default agent is `scripted`. */
+    addProject: (key: string, repository: string, settings: Record<string, unknown> = {}) =>
+      client.mutation(api.projects.create, { ...scope, key, repository, defaultAgent: "scripted", ...settings }),
 
     waitForStatus: (issue: string, status: string) => waitFor(issue, (details) => details.status === status),
 

@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { afterAll, beforeAll, onTestFinished, vi } from "vitest";
+import { probeConfinement } from "../../host/sandbox/confinement";
 import { startWorld, type World, type WorldOptions } from "./world";
 
 /** A world for the current test alone. */
@@ -16,4 +17,19 @@ export function sharedWorld(options?: WorldOptions) {
   });
   afterAll(() => world.close?.());
   return world;
+}
+
+/** A shared world for concurrent tests. A run mostly waits, so more go at once than there are cores. */
+export function busyWorld(options: WorldOptions = {}) {
+  vi.setConfig({ maxConcurrency: 12 });
+  return sharedWorld({ ...options, startArgs: ["--concurrency", "24", ...(options.startArgs ?? [])] });
+}
+
+/** Whether to run the tests that need a sandbox. With SLIPWAY_TEST_SANDBOX=1, having none is a failure. */
+export async function hasSandbox() {
+  const confinement = await probeConfinement(false);
+  if (confinement.kind === "asking" && process.env.SLIPWAY_TEST_SANDBOX === "1") {
+    throw new Error(`SLIPWAY_TEST_SANDBOX is set, but ${confinement.reason}`);
+  }
+  return confinement.kind === "sandbox";
 }

@@ -13,14 +13,14 @@ export function listTools(session: Session): Promise<string[]> {
 /** Resolves to the result's text, and rejects with it when the tool reports an error. */
 export function callTool(
   session: Session,
-  step: { mcp: string; arguments?: Record<string, unknown>; server?: string },
+  step: { mcp: string; arguments?: Record<string, unknown>; server?: string; timeoutMs?: number },
   signal: AbortSignal,
 ): Promise<string> {
   return withServer(session, step.server, async (client) => {
     const { content, isError } = await client.request(
       { method: "tools/call", params: { name: step.mcp, arguments: step.arguments ?? {} } },
       CallToolResultSchema,
-      { signal, timeout: CALL_TIMEOUT_MS },
+      { signal, timeout: step.timeoutMs ?? CALL_TIMEOUT_MS },
     );
     const text = content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
     if (isError) throw new Error(text);

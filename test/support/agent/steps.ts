@@ -18,8 +18,13 @@ const step = z.union([
   // Claude's style, the default, repeats all output so far in `content`; Codex's sends only what is new, in `_meta`.
   z.strictObject({ run: z.string(), style: z.enum(["claude", "codex"]).optional(), ask }),
   z.strictObject({ commit: z.string(), ask }),
-  // Calls a tool of the named server, or of the session's first, and says the result.
-  z.strictObject({ mcp: z.string(), arguments: json.optional(), server: z.string().optional() }),
+  // Calls a tool of the named server, or of the session's first, and says the result. It gives up after `timeoutMs`.
+  z.strictObject({
+    mcp: z.string(),
+    arguments: json.optional(),
+    server: z.string().optional(),
+    timeoutMs: z.int().positive().optional(),
+  }),
   z.strictObject({ tell: z.enum(["history", "blocks", "config", "tools"]) }),
   z.strictObject({ waitFor: z.enum(["steering", "cancel"]) }),
   z.strictObject({ waitForFile: z.string() }),
@@ -39,7 +44,10 @@ export type Step = z.infer<typeof step>;
 
 const playbook = z.array(z.strictObject({ match: z.string(), steps: z.array(step) }));
 
-/** For prompts with no script: the first rule whose regular expression matches, ignoring case, gives the steps. */
+/**
+ * For prompts with no script: the first rule whose regular expression matches, ignoring case, gives the steps. In a
+ * `run` step, `$<name>` stands for that named group.
+ */
 export type Playbook = z.infer<typeof playbook>;
 
 const BLOCK = /```agent-script[\s>]*([^`]*?)[\s>]*```/g;
@@ -54,9 +62,19 @@ export function parsePlaybook(text: string): Playbook {
   return playbook.parse(JSON.parse(text));
 }
 
+function stepsByRule(text: string, rules: Playbook): Step[] | undefined {
+  for (const { match, steps } of rules) {
+    const found = new RegExp(match, "is").exec(text);
+    if (!found) continue;
+    const filled = (run: string) => run.replace(/\$<(\w+)>/g, (whole, name) => found.groups?.[name] ?? whole);
+    return steps.map((each) => ("run" in each ? { ...each, run: filled(each.run) } : each));
+  }
+  return undefined;
+}
+
 export function stepsFor(text: string, rules: Playbook): Step[] | undefined {
   const block = [...text.matchAll(BLOCK)].at(-1)?.[1];
-  if (block === undefined) return rules.find(({ match }) => new RegExp(match, "is").test(text))?.steps;
+  if (block === undefined) return stepsByRule(text, rules);
   return z
     .array(json)
     .parse(JSON.parse(block))

@@ -1,0 +1,93 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { createMachine } from "../support/machine";
+import { sharedWorld } from "../support/worlds";
+
+const world = sharedWorld({ host: "none" });
+
+const create = (...args: string[]) =>
+  world.json("issue", "create", "--project", " eng ", "--title", "A title", ...args);
+
+describe.concurrent("input as people type it", () => {
+  test.for([
+    ["WEB", "https://github.com/acme/web/pull/12/files?w=1"],
+    ["SSH", " git@github.com:acme/web.git\r\n"],
+    ["BARE", "github.com/acme/web/"],
+  ] as const)("%s: a repository may be pasted as %j", async ([key, address]) => {
+    const project = await world.json("project", "add", address, "--key", key.toLowerCase());
+    expect(project).toMatchObject({ key, repository: "acme/web" });
+  });
+
+  test("an issue's fields take any case and stray spaces, and its body CRLF and a byte-order mark", async () => {
+    const args = ["--title", "  Fix it ", "--priority", "HIGH ", "--agent", "Claude Code", "--body", "-", "--json"];
+    const output = await world.machine.pipe("\ufeffOne\r\nTwo\r\n", "issue", "create", "--project", "eng", ...args);
+    expect(JSON.parse(output)).toMatchObject({ title: "Fix it", priority: "high", agent: "claude", body: "One\nTwo" });
+  });
+
+  test("an issue is found by its id in any case or by its URL, and a status by its label", async () => {
+    const { id, url } = await create();
+    for (const name of [` ${id.toLowerCase()}\r`, `#${id}`, `${url}/?tab=changes#top`])
+      expect((await world.json("issue", "view", name)).id).toBe(id);
+    expect((await world.json("issue", "move", id, "To", "Do")).status).toBe("todo");
+    expect((await world.json("issue", "move", id, "Canceled")).status).toBe("cancelled");
+  });
+
+  test("a message may be a list that starts with a dash, but a mistyped option is not sent", async () => {
+    const { id } = await create("--todo");
+    await world.cli("issue", "send", id, "- rename it\n- add a test");
+    await expect(world.cli("issue", "send", id, "see this", "--atach", "a.png")).rejects.toThrow(/failed: .*--atach/s);
+    expect((await world.entries(id)).at(-1)).toMatchObject({ text: "- rename it\n- add a test" });
+  });
+
+  test("settings take any case and spaces", async () => {
+    await world.addProject("OPT", "acme/options");
+    const project = await world.json("project", "set", "opt", "Create-PR = False", "base-branch=refs/heads/next ");
+    expect(project).toMatchObject({ createPr: false, baseBranch: "next" });
+  });
+
+  test("a host connects with a page's URL and a code in any case, once", async () => {
+    const { code } = await world.json("host", "code");
+    const machine = createMachine(join(world.dir, "laptop"));
+    const connect = () =>
+      machine.json("host", "connect", `${world.url.slice(7)}/w/x/board`, ` ${code.toUpperCase()}\r`);
+    expect((await connect()).url).toBe(world.url);
+    await expect(connect()).rejects.toThrow(/failed: .*code/);
+  });
+});
+
+describe.concurrent("mistakes", () => {
+  test.for([
+    [["issue", "view", "ENG-9999"], /ENG-9999/],
+    [["issue", "view", "twelve"], /like ENG-12/],
+    [["issue", "create", "--project", "NOPE", "--title", "T"], /NOPE/],
+    [["issue", "list", "--status", "finished"], /completed/],
+    [["project", "add", "./nowhere", "--key", "NO"], /does not exist/],
+    [["project", "set", "ENG", "create-pr=maybe"], /true.*false/],
+    [["project", "set", "ENG", "max-runs=many"], /whole number/],
+    [["secret", "set", "ENG", "TOKEN"], /Nothing was given/],
+    [["host", "allow", "ENG", "--env", "TOKEN=value"], /only a variable's name/],
+  ] as const)("%j fails with one message on standard error", async ([args, message]) => {
+    const { exitCode, stdout, stderr } = await world.machine.attempt(...args);
+    expect({ exitCode, stdout }).toEqual({ exitCode: 1, stdout: "" });
+    expect(stderr).toMatch(message);
+    expect(stderr).not.toMatch(/^\s+at |Server Error/m);
+  });
+
+  test("a machine that is not signed in, or not enrolled, is told how to be", async () => {
+    const machine = createMachine(join(world.dir, "new"));
+    await expect(machine.cli("issue", "list")).rejects.toThrow(/not signed in.*slipway login/);
+    await expect(machine.cli("host", "run")).rejects.toThrow(/not enrolled.*slipway host connect/);
+  });
+});
+
+test("`host allow` warns of grants that defeat the sandbox, and of no others", async () => {
+  const { home, attempt } = createMachine(join(world.dir, "granting"));
+  for (const folder of ["run", ".ssh", "data"]) mkdirSync(join(home, folder));
+  writeFileSync(join(home, "run", "docker.sock"), "");
+  const warning = async (...args: string[]) => (await attempt("host", "allow", "ENG", ...args)).stderr;
+  expect(await warning("--write", "run/docker.sock")).toMatch(/defeats the sandbox.*Docker/);
+  expect(await warning("--read", "run")).toMatch(/defeats the sandbox.*Docker/);
+  expect(await warning("--read", "~/.ssh")).toContain("your credentials");
+  expect(await warning("--write", "data", "--env", "DATABASE_URL")).toBe("");
+});

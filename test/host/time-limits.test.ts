@@ -1,0 +1,133 @@
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { TIMES } from "../../convex/domain/limits";
+import type { Report } from "../../convex/domain/report";
+import { editConfig } from "../../host/config";
+import { hostFolders } from "../../host/folders";
+import { Mirror } from "../../host/git/mirror";
+import { type Host, type Order, Run } from "../../host/run/context";
+import { STOPPED } from "../../host/run/end";
+import { perform } from "../../host/run/perform";
+import { buildScriptedAgent, type Step, script } from "../support/agent";
+import { startGitHub } from "../support/github";
+
+// Real runs, agents and git on a clock that the tests move, with a backend that only records what it is told.
+
+const dir = mkdtempSync(join(realpathSync(tmpdir()), "slipway-test-"));
+const folders = hostFolders(join(dir, "home", ".slipway"));
+let github: Awaited<ReturnType<typeof startGitHub>>;
+let issues = 0;
+
+beforeAll(async () => {
+  mkdirSync(join(dir, "home"));
+  vi.stubEnv("HOME", join(dir, "home"));
+  github = await startGitHub({ dir: join(dir, "github") });
+  github.createRepository("acme/shop", { files: { "README.md": "" } });
+  const command = [process.execPath, await buildScriptedAgent(join(dir, "agent"))];
+  editConfig(folders, (config) => {
+    config.agents = { scripted: command, hanging: ["sh", "-c", "touch .git/started; exec sleep 600"] };
+  });
+});
+beforeEach(() => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"] });
+});
+afterAll(async () => {
+  vi.useRealTimers();
+  await github.close();
+  rmSync(dir, { recursive: true, force: true });
+});
+
+/** Moves the clock a little at each look, so that short waits pass by themselves. */
+const eventually = <T>(check: () => T) => vi.waitUntil(check, { timeout: 25_000, interval: 20 });
+
+function startRun(steps: Step[], { agent = "scripted", setupScript = undefined as string | undefined } = {}) {
+  const key = `ENG-${++issues}`;
+  const reports: Report[] = [];
+  const host = {
+    backend: { client: { onUpdate: () => () => {} } },
+    folders,
+    confinement: { kind: "trusted" },
+    courier: {
+      async send(batch: { to: number; reports: Report[] }) {
+        reports.push(...batch.reports);
+        return batch.to;
+      },
+      gapMs: 0,
+    },
+    outboxFolder: folders.outbox("secret"),
+    mark: `${dir}/`,
+    mirrorOf: (remote: string) => new Mirror(folders.mirror(remote), remote),
+  } as unknown as Host;
+  const order = {
+    lease: { runId: `run${issues}`, fence: 1 },
+    transcriptId: key,
+    issue: { key },
+    project: { key: "ENG", repository: { kind: "git", url: `${github.gitBase}acme/shop` }, setupScript },
+    branch: key,
+    author: { name: "Owner", email: "owner@example.com" },
+    agent: { name: agent },
+    messages: [{ id: "brief", kind: "brief", text: script(...steps), attachments: [] }],
+  } as unknown as Order;
+
+  const run = new Run(host, order);
+  const performing = perform(run);
+  const ending = () => reports.find((report) => report.type === "ended")?.outcome;
+  onTestFinished(async () => {
+    run.end(STOPPED);
+    await eventually(ending);
+    await performing;
+  });
+  return {
+    run,
+    ending,
+    outcome: () => eventually(ending),
+    hasReported: (text: string) => eventually(() => JSON.stringify(reports).includes(text)),
+  };
+}
+
+test("an agent that hangs at start fails the run after a minute", async () => {
+  const { run, outcome } = startRun([], { agent: "hanging" });
+  await eventually(() => existsSync(join(run.folders.checkout, ".git", "started")));
+  await vi.advanceTimersByTimeAsync(TIMES.agentStart);
+  expect(await outcome()).toEqual({
+    kind: "failed",
+    reason: expect.stringMatching(/did not open a session within a minute.*then Retry/),
+  });
+});
+
+test("a set-up script that runs past its limit is ended", async () => {
+  const { outcome, hasReported } = startRun([], { setupScript: "echo $((6 * 7))-ready; sleep 600" });
+  await hasReported("42-ready");
+  await vi.advanceTimersByTimeAsync(TIMES.setupScript);
+  expect(await outcome()).toEqual({ kind: "failed", reason: expect.stringContaining("past its limit of 20 minutes") });
+});
+
+test("a silent agent is interrupted, so that it is started again", async () => {
+  const { run, outcome, hasReported } = startRun([{ say: "Thinking." }, { waitFor: "cancel" }]);
+  await hasReported("Thinking.");
+  await vi.advanceTimersByTimeAsync(TIMES.agentSilence - 60_000);
+  expect(run.signal.aborted).toBe(false);
+  await vi.advanceTimersByTimeAsync(120_000);
+  expect(await outcome()).toEqual({ kind: "interrupted", reason: expect.stringContaining("silent for 15 minutes") });
+});
+
+test("silence does not count while a tool runs", async () => {
+  const { run, hasReported } = startRun([{ run: "echo $((6 * 7))-ready; sleep 600" }]);
+  await hasReported("42-ready");
+  await vi.advanceTimersByTimeAsync(2 * TIMES.agentSilence);
+  expect(run.signal.aborted).toBe(false);
+});
+
+test("an unanswered question ends the tool call within a minute, and the run after ten", async () => {
+  const { ending, outcome, hasReported } = startRun([{ mcp: "ask_person", arguments: { question: "Which?" } }]);
+  await hasReported('"type":"asked"');
+  await vi.advanceTimersByTimeAsync(55_000);
+  await hasReported("Nobody has answered yet");
+  await hasReported('"type":"usage"');
+  await vi.advanceTimersByTimeAsync(TIMES.answer - 60_000);
+  expect(ending()).toBeUndefined();
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(await outcome()).toEqual({ kind: "completed" });
+});
