@@ -24,7 +24,7 @@ export function MenuPopup({ label, anchor, align, groups, onClose }: MenuPopupPr
   return (
     <Base.Root open onOpenChange={(open) => open || onClose()}>
       <Base.Portal>
-        <Base.Positioner anchor={anchor} sideOffset={4} align={align} className="z-20">
+        <Base.Positioner anchor={anchor} positionMethod="fixed" sideOffset={4} align={align} className="z-20">
           <Base.Popup
             aria-label={label}
             finalFocus={anchor}
