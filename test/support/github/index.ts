@@ -20,8 +20,6 @@ import { API_PATH, OWNER, Refusal } from "./state";
 import { watchTraffic } from "./traffic";
 import { Webhook, type WebhookSettings } from "./webhook";
 
-export type GitHub = Awaited<ReturnType<typeof startGitHub>>;
-
 /**
  * Starts a stand-in for GitHub on loopback, with its repositories under `dir`. It knows three users: `owner`, an
  * admin who holds the token; `teammate`, who may write; and `stranger`, who has no access.

@@ -2,7 +2,7 @@ import { STATUS_CODES } from "node:http";
 import type { MiddlewareHandler } from "hono";
 import { API_PATH } from "./state";
 
-export type RecordedRequest = {
+type RecordedRequest = {
   method: string;
   /** As in GitHub's documentation, such as `/repos/acme/api/pulls`; git's requests are under `/acme/api`. */
   path: string;
