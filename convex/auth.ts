@@ -28,7 +28,7 @@ export const redeemLink = mutation({
   args: { code: v.string(), secret: v.string(), name: v.optional(v.string()), email: v.optional(v.string()) },
   handler: async (ctx, { code, secret, name = "", email }) => {
     const grant = await consumeCode(ctx, code);
-    if (!grant || grant.kind === "host") throw invalid(SPENT_LINK);
+    if (grant?.kind !== "sign-in" && grant?.kind !== "invitation") throw invalid(SPENT_LINK);
     const userId =
       grant.kind === "sign-in" ? grant.userId : await ctx.db.insert("users", parseProfile({ name, email }));
     if (grant.kind === "invitation") await addMember(ctx, grant.workspaceId, userId, grant.role);

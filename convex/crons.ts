@@ -3,6 +3,5 @@ import { internal } from "./_generated/api";
 
 const crons = cronJobs();
 crons.interval("sweep for overdue deadlines and orphans", { minutes: 1 }, internal.recovery.sweep);
-crons.interval("read open pull requests", { minutes: 1 }, internal.github.pulls.refreshOpen, { cursor: null });
 
 export default crons;

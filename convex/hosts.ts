@@ -6,6 +6,7 @@ import { invalid } from "./domain/refusal";
 import { vHostProfile } from "./domain/scheduling";
 import { OLDEST_HOST_VERSION } from "./domain/version";
 import { findLeasedRun, hostMutation, hostQuery, memberMutation, viewerQuery, vLeaseArgs } from "./model/access";
+import { isViaApp } from "./model/connections";
 import { consumeCode, issueCode } from "./model/credentials";
 import {
   deleteHost,
@@ -18,6 +19,7 @@ import {
 } from "./model/fleet";
 import { enrolHost, hostsOf, markAbsent, markPresent } from "./model/hosts";
 import { endLeasesOf, renewLease } from "./model/leases";
+import { projectsOf } from "./model/projects";
 import { load } from "./model/rows";
 
 export const list = viewerQuery({
@@ -113,5 +115,21 @@ export const leave = hostMutation({
   handler: async (ctx) => {
     await markAbsent(ctx, ctx.host._id);
     await endLeasesOf(ctx, ctx.host._id, { kind: "released", reason: "Its host shut down." });
+  },
+});
+
+/** The projects that the calling host may take. With `viaApp`, it needs no git credentials of its own. */
+export const projects = hostQuery({
+  args: {},
+  handler: async (ctx) => {
+    const all = await projectsOf(ctx, ctx.host.workspaceId);
+    const allowed = all.filter(({ _id }) => ctx.host.projectIds?.includes(_id) ?? true);
+    return Promise.all(
+      allowed.map(async (project) => ({
+        key: project.key,
+        repository: project.repository,
+        viaApp: await isViaApp(ctx, project),
+      })),
+    );
   },
 });

@@ -1,11 +1,14 @@
 import { httpRouter } from "convex/server";
 import { FILES_PATH } from "./domain/files";
-import { WEBHOOK_PATH } from "./domain/github";
+import { APP_CREATED_PATH, APP_INSTALLED_PATH, WEBHOOK_PATH } from "./domain/github";
 import { download, preflight, upload } from "./files";
+import { created, installed } from "./github/app";
 import { receive } from "./github/webhook";
 
 const http = httpRouter();
 http.route({ path: WEBHOOK_PATH, method: "POST", handler: receive });
+http.route({ path: APP_CREATED_PATH, method: "GET", handler: created });
+http.route({ path: APP_INSTALLED_PATH, method: "GET", handler: installed });
 http.route({ path: FILES_PATH, method: "POST", handler: upload });
 http.route({ path: FILES_PATH, method: "OPTIONS", handler: preflight });
 http.route({ pathPrefix: `${FILES_PATH}/`, method: "GET", handler: download });

@@ -8,7 +8,14 @@ import { cardsOf, detailsOf } from "./model/cards";
 import { createDraft, editIssue, findIssue, requireIssue, vAgentChoice, vIssueEdit } from "./model/issues";
 import { requireProject } from "./model/projects";
 import { reconcile } from "./model/reconcile";
-import { requestPublish, requestReset, requestRetry, requestStatus, requestStop } from "./model/requests";
+import {
+  requestPublish,
+  requestReset,
+  requestResume,
+  requestRetry,
+  requestStatus,
+  requestStop,
+} from "./model/requests";
 import { load } from "./model/rows";
 
 const issue = v.string();
@@ -123,5 +130,6 @@ function control(request: typeof requestStop) {
 }
 
 export const stop = control(requestStop);
+export const resume = control(requestResume);
 export const publish = control(requestPublish);
 export const reset = control(requestReset);

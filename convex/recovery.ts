@@ -1,9 +1,11 @@
 import { v } from "convex/values";
 import { internalMutation } from "./_generated/server";
 import { rearmOverdueDeadlines } from "./model/deadlines";
+import { pruneDeliveries } from "./model/deliveries";
 import { sweepOrphans } from "./model/orphans";
 import { reconcile } from "./model/reconcile";
 import { meetDeadline } from "./model/recovery";
+import { sweepWatches } from "./model/watches";
 
 export const fire = internalMutation({
   args: { deadlineId: v.id("deadlines") },
@@ -21,6 +23,8 @@ export const sweep = internalMutation({
     await rearmOverdueDeadlines(ctx);
     await sweepOrphans(ctx, "in-progress");
     await sweepOrphans(ctx, "todo");
+    await sweepWatches(ctx);
+    await pruneDeliveries(ctx);
   },
 });
 

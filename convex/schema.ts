@@ -1,7 +1,10 @@
 import { defineSchema, defineTable } from "convex/server";
 import { v } from "convex/values";
 import { literals } from "convex-helpers/validators";
+import { vAutomation } from "./domain/automation";
 import { vCheckpoint } from "./domain/checkpoint";
+import { vSpent } from "./domain/followUps";
+import { vPullRequestState } from "./domain/pullRequest";
 import { vChanges, vSlashCommand } from "./domain/report";
 import { vRepository } from "./domain/repository";
 import { vRole } from "./domain/roles";
@@ -9,26 +12,7 @@ import { vRunState, vRunStatus, vUsage } from "./domain/run";
 import { vHostProfile, vPriority } from "./domain/scheduling";
 import { vColumn, vPinnedStatus, vStatus } from "./domain/status";
 import { vAttachment, vDelivery, vEntry, vQuestionFields } from "./domain/transcript";
-
-/** A project's switches, which an issue may override. One that is absent has its default. */
-export const vAutomation = v.object({ createPr: v.optional(v.boolean()) });
-
-export const vPullRequestState = literals("open", "merged", "closed");
-
-/** A pull request as GitHub describes it. `origin` tells the ids of one GitHub from another's. */
-export const vPullRequest = v.object({
-  origin: v.string(),
-  repositoryId: v.number(),
-  repository: v.string(),
-  number: v.number(),
-  url: v.string(),
-  title: v.string(),
-  state: vPullRequestState,
-  draft: v.boolean(),
-  branch: v.string(),
-  headSha: v.string(),
-  updatedAt: v.number(),
-});
+import { githubTables } from "./githubTables";
 
 export default defineSchema({
   // Who may do what. Every call reads these, so nothing that changes often belongs in them.
@@ -60,6 +44,15 @@ export default defineSchema({
       v.object({ kind: v.literal("sign-in"), userId: v.id("users") }),
       v.object({ kind: v.literal("invitation"), workspaceId: v.id("workspaces"), role: vRole }),
       v.object({ kind: v.literal("host"), workspaceId: v.id("workspaces"), ownerId: v.id("users") }),
+      /** The `state` of an App's set-up, before and after GitHub has `created` it. */
+      v.object({
+        kind: v.literal("github-app"),
+        workspaceId: v.id("workspaces"),
+        userId: v.id("users"),
+        apiUrl: v.string(),
+        returnUrl: v.string(),
+        created: v.optional(v.boolean()),
+      }),
     ),
   }).index("by_code", ["codeHash"]),
 
@@ -76,6 +69,9 @@ export default defineSchema({
     maxRuns: v.optional(v.number()),
     maxInReview: v.optional(v.number()),
     automation: vAutomation,
+    ignoredChecks: v.array(v.string()),
+    trustedBots: v.array(v.string()),
+    deploymentEnvironment: v.optional(v.string()),
   }).index("by_workspace_key", ["workspaceId", "key"]),
 
   /** Opened only for the host that holds a run of the project. */
@@ -83,14 +79,6 @@ export default defineSchema({
     "projectId",
     "name",
   ]),
-
-  /** Opened only by the actions in github/. */
-  githubConnections: defineTable({
-    workspaceId: v.id("workspaces"),
-    apiUrl: v.string(),
-    login: v.string(),
-    sealedToken: v.string(),
-  }).index("by_workspace", ["workspaceId"]),
 
   // Issues.
 
@@ -158,6 +146,19 @@ export default defineSchema({
     unpublished: v.boolean(),
     /** The commit that a host last pushed in this round. */
     pushedSha: v.optional(v.string()),
+    /** A person pressed Stop, so nothing automatic happens until they say so. */
+    suspended: v.boolean(),
+    spent: vSpent,
+    /** A run that had ended when a person pushed, approved or resumed. */
+    movedOnFrom: v.optional(v.id("runs")),
+    /** Follow-ups whose answer is still to be posted on GitHub. */
+    replies: v.array(
+      v.object({
+        messageId: v.id("messages"),
+        on: v.union(v.id("pullRequests"), v.id("sources")),
+        threadId: v.optional(v.number()),
+      }),
+    ),
   }).index("by_issue", ["issueId"]),
 
   blockers: defineTable({ issueId: v.id("issues"), blockerId: v.id("issues"), satisfied: v.boolean() })
@@ -186,7 +187,7 @@ export default defineSchema({
 
   // The conversation.
 
-  /** People write these; the host that holds the issue reads the pending ones. A `brief` is the issue's own text. */
+  /** People and Slipway write these; the host that holds the issue reads the pending ones. A `brief` is the issue's own text. */
   messages: defineTable({
     issueId: v.id("issues"),
     transcriptId: v.id("transcripts"),
@@ -195,6 +196,8 @@ export default defineSchema({
     text: v.string(),
     attachments: v.array(vAttachment),
     delivery: vDelivery,
+    /** What an automatic follow-up asks to have mended. See `Fix` in domain/followUps.ts. */
+    causes: v.optional(v.array(v.string())),
   }).index("by_issue_delivery", ["issueId", "delivery"]),
 
   /** Hosts ask, under a `key` of their own; people answer. */
@@ -271,6 +274,7 @@ export default defineSchema({
     fence: v.number(),
     lease: v.optional(literals("live", "lapsed")),
     usage: vUsage,
+    claimedAt: v.optional(v.number()),
     endedAt: v.optional(v.number()),
   })
     .index("by_issue", ["issueId"])
@@ -314,6 +318,7 @@ export default defineSchema({
       v.object({ kind: v.literal("limit"), id: v.id("hosts") }),
       v.object({ kind: literals("blocked", "held"), id: v.id("runs"), fence: v.number() }),
       v.object({ kind: v.literal("opening"), id: v.id("openings") }),
+      v.object({ kind: v.literal("watch"), id: v.id("watches") }),
       v.object({ kind: v.literal("code"), id: v.id("codes") }),
       v.object({ kind: v.literal("file"), id: v.id("files") }),
     ),
@@ -324,32 +329,5 @@ export default defineSchema({
   /** How far a sweep that takes several minutes has got, by creation time. */
   sweeps: defineTable({ name: v.string(), after: v.number() }).index("by_name", ["name"]),
 
-  // GitHub.
-
-  /** A pushed branch whose pull request is still to be opened. */
-  openings: defineTable({
-    workspaceId: v.id("workspaces"),
-    issueId: v.id("issues"),
-    repository: v.string(),
-    branch: v.string(),
-    base: v.string(),
-    title: v.string(),
-    body: v.string(),
-    failures: v.number(),
-    dueAt: v.number(),
-    problem: v.optional(v.object({ text: v.string(), passing: v.boolean() })),
-  })
-    .index("by_issue", ["issueId"])
-    .index("by_workspace", ["workspaceId"]),
-
-  /** Webhooks and reads of the API both write these. */
-  pullRequests: defineTable({
-    workspaceId: v.id("workspaces"),
-    issueId: v.id("issues"),
-    round: v.number(),
-    ...vPullRequest.fields,
-  })
-    .index("by_issue", ["issueId"])
-    .index("by_identity", ["origin", "repositoryId", "number"])
-    .index("by_state", ["state"]),
+  ...githubTables,
 });

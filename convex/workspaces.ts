@@ -6,13 +6,13 @@ import { issueCode } from "./model/credentials";
 import { load } from "./model/rows";
 import { membershipsOf, membersOf, parseProfile } from "./model/workspaces";
 
-/** The caller, and the workspaces that they belong to. */
+/** The caller, and the workspaces that they belong to. `siteUrl` is the public address of the HTTP actions. */
 export const mine = personQuery({
   args: {},
   handler: async (ctx) => {
     const memberships = await membershipsOf(ctx, ctx.user._id);
     const workspaces = memberships.map(async ({ workspaceId, role }) => ({ ...(await load(ctx, workspaceId)), role }));
-    return { user: ctx.user, workspaces: await Promise.all(workspaces) };
+    return { user: ctx.user, workspaces: await Promise.all(workspaces), siteUrl: process.env.CONVEX_SITE_URL };
   },
 });
 

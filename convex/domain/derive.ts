@@ -1,10 +1,14 @@
+import { DEPLOYMENT_PRECEDENCE, type DeploymentStatus } from "./deployments";
 import { isActive, type RunState } from "./run";
 import { haltsWork, type PinnedStatus, REVIEW_PRECEDENCE, type ReviewStatus, type Status } from "./status";
 
 export type PullRequestFacts = {
   /** False for one that dates from before the issue was last reopened or reset. */
   current: boolean;
-} & ({ state: "open"; review: ReviewStatus } | { state: "merged" | "closed" });
+} & (
+  | { state: "open"; review: ReviewStatus; reason?: string }
+  | { state: "merged" | "closed"; deployment?: { status: DeploymentStatus; environment: string } }
+);
 
 /** Everything that an issue's status depends on. */
 export interface IssueFacts {
@@ -13,6 +17,10 @@ export interface IssueFacts {
   runWanted: boolean;
   /** The latest run. `stranded` means that it has been blocked for long with no host to take it. */
   run?: { state: RunState; reason?: string; stranded?: boolean };
+  /** A person has pushed or approved since the latest run, which leaves its failure behind. */
+  movedOn?: boolean;
+  /** Why only a person can take an open pull request further. */
+  stuck?: string;
   question?: "question" | "permission";
   /** A pushed branch whose pull request is not open yet. */
   opening?: { state: "trying" | "retrying" | "stuck"; reason?: string };
@@ -41,9 +49,11 @@ export function deriveStatus(facts: IssueFacts): Derived {
   const reviews = pullRequests.flatMap((pull) => (pull.state === "open" ? [pull.review] : []));
   const settled = settledStatus(facts);
   const active = run !== undefined && isActive(run.state);
-  const gaveUp = (run?.state === "escalated" && !settled) || (run?.state === "failed" && reviews.length > 0);
+  const failed = (run?.state === "escalated" && !settled) || (run?.state === "failed" && reviews.length > 0);
+  const gaveUp = failed && !(facts.movedOn && reviews.length > 0);
   if (gaveUp || (run?.state === "blocked" && run.stranded)) return { status: "awaiting-human", reason: run?.reason };
   if (opening?.state === "stuck" && !active) return { status: "awaiting-human", reason: opening.reason };
+  if (facts.stuck && !active && !question) return { status: "awaiting-human", reason: facts.stuck };
   if (question) {
     const reason = question === "permission" ? "The agent asks for permission." : "The agent asked a question.";
     return { status: "waiting-for-input", reason };
@@ -55,9 +65,9 @@ export function deriveStatus(facts: IssueFacts): Derived {
   if (opening?.state === "retrying") return { status: "blocked", reason: opening.reason };
 
   const review = REVIEW_PRECEDENCE.find((status) => reviews.includes(status));
-  if (review) return { status: review };
+  if (review) return { status: review, reason: reviewReason(pullRequests, review) };
   if (active) return { status: "todo" };
-  if (settled) return { status: settled };
+  if (settled) return settled === "merged" ? afterMerge(pullRequests) : { status: settled };
   if (run?.state === "failed") return { status: "run-failed", reason: run.reason };
 
   const untouched = run?.state === "completed" && facts.changes === "none";
@@ -66,6 +76,21 @@ export function deriveStatus(facts: IssueFacts): Derived {
     return { status: "waiting-for-input", reason: "The run was stopped. Send a message or Retry to carry on." };
   }
   return { status: "waiting-for-input", reason: NO_CHANGES_PUBLISHED[facts.changes] };
+}
+
+function reviewReason(pullRequests: PullRequestFacts[], review: ReviewStatus): string | undefined {
+  const reasons = pullRequests.flatMap(
+    (pull) => (pull.state === "open" && pull.review === review && pull.reason) || [],
+  );
+  return [...new Set(reasons)].sort().join(" ") || undefined;
+}
+
+function afterMerge(pullRequests: PullRequestFacts[]): Derived {
+  const reports = pullRequests.flatMap((pull) => (pull.current && pull.state === "merged" && pull.deployment) || []);
+  const status = DEPLOYMENT_PRECEDENCE.find((candidate) => reports.some((report) => report.status === candidate));
+  if (status !== "deploy-failed") return { status: status ?? "merged" };
+  const [environment] = reports.flatMap((report) => (report.status === status ? report.environment : [])).sort();
+  return { status, reason: `The deployment to ${environment} failed. Deploy again, or send the agent a message.` };
 }
 
 /** Set once the issue has pull requests since it was last reopened, and none of them is open. */

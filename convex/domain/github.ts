@@ -1,6 +1,9 @@
+import { type Infer, v } from "convex/values";
 import { invalid } from "./refusal";
 
 export const WEBHOOK_PATH = "/api/integrations/github/webhook";
+export const APP_CREATED_PATH = "/api/integrations/github/app/created";
+export const APP_INSTALLED_PATH = "/api/integrations/github/app/installed";
 
 const PUBLIC_API = "https://api.github.com";
 
@@ -23,3 +26,58 @@ export function parseApiUrl(input: string | undefined): string {
   const path = pathname.replace(/\/+$/, "");
   return origin + (path || local || hostname.startsWith("api.") ? path : "/api/v3");
 }
+
+/** Where people browse the GitHub that has this API. */
+export function webUrlOf(apiUrl: string): string {
+  return new URL(apiUrl).origin.replace(/^https:\/\/api\.(?=github\.com$|[^.]+\.ghe\.com$)/, "https://");
+}
+
+export interface GithubLink {
+  kind: "pull" | "issue";
+  host: string;
+  slug: string;
+  number: number;
+}
+
+const LINK = /^(?:https?:\/\/)?(?:www\.)?([\w.:-]+)\/(\w[\w-]*\/[\w.-]+)\/(pull|issues)\/(\d{1,9})(?:[/?#]\S*)?$/i;
+
+/** Accepts the URL of a pull request or an issue, or of any page or comment in one. */
+export function parseGithubLink(input: string): GithubLink | undefined {
+  const [, host, slug, kind, number] = LINK.exec(input.trim()) ?? [];
+  if (!host || !slug || /\/\.\.?$/.test(slug)) return undefined;
+  return {
+    kind: kind?.toLowerCase() === "pull" ? "pull" : "issue",
+    host: host.toLowerCase(),
+    slug,
+    number: Number(number),
+  };
+}
+
+export function requireGithubLink(input: string, kind: GithubLink["kind"], apiUrl: string): GithubLink {
+  const web = new URL(webUrlOf(apiUrl));
+  const link = parseGithubLink(input);
+  if (link?.kind !== kind) {
+    const [name, path] = kind === "pull" ? ["a pull request", "pull"] : ["an issue", "issues"];
+    throw invalid(`That is not the URL of ${name}, like ${web.origin}/owner/repo/${path}/12.`);
+  }
+  if (link.host !== web.host) throw invalid(`That URL is on ${link.host}, and Slipway is connected to ${web.host}.`);
+  return link;
+}
+
+/** Something that a read of GitHub does on the way. A reply's `key` is in its marker, so it is never posted twice. */
+export const vErrand = v.union(
+  v.object({ kind: v.literal("rerun"), key: v.string(), runId: v.number() }),
+  v.object({ kind: v.literal("rerequest"), key: v.string(), login: v.string() }),
+  v.object({ kind: v.literal("reply"), key: v.string(), body: v.string(), threadId: v.optional(v.number()) }),
+);
+export type Errand = Infer<typeof vErrand>;
+
+/** The cause and the remedy of a failed request, and whether waiting may be enough. */
+export const vTrouble = v.object({
+  text: v.string(),
+  passing: v.boolean(),
+  status: v.optional(v.number()),
+  /** A rate limit, with its end if GitHub named one. */
+  limit: v.optional(v.object({ until: v.optional(v.number()) })),
+});
+export type Trouble = Infer<typeof vTrouble>;

@@ -21,6 +21,14 @@ export const LIMITS = {
   pendingMessages: 30,
   openQuestions: 20,
   pullRequests: 50,
+  /** Checks kept for one commit, the most pressing first. */
+  checks: 200,
+  /** Comments in one follow-up, and the characters kept of each. */
+  remarks: 50,
+  remarkLength: 10_000,
+  /** Entries in a project's list of ignored checks, or of trusted bots. */
+  listedNames: 50,
+  repositories: 500,
   secrets: 100,
   projects: 100,
   members: 500,
@@ -41,6 +49,8 @@ export const TIMES = {
   signInLink: HOUR,
   invitation: 7 * DAY,
   hostCode: 10 * MINUTE,
+  /** GitHub gives an App's manifest this long. */
+  appSetup: HOUR,
   lease: 30 * SECOND,
   leaseRenewal: 10 * SECOND,
   idleReport: MINUTE,

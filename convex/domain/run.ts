@@ -82,11 +82,12 @@ export function endingOf(outcome: Outcome, { repairs, backoffs }: Budgets, now: 
         reason: `${outcome.reason} Starting again ${REPAIR_ATTEMPTS} times did not help. Mend the cause, then Retry.`,
       };
     case "limited": {
-      const { resetsAt = 0 } = outcome;
+      const { resetsAt = Number.NEGATIVE_INFINITY } = outcome;
       if (resetsAt > now && resetsAt <= now + TIMES.longestHold)
         return { ...ending, state: "held", heldUntil: resetsAt };
       const wait = outcome.passing ? BACKOFF_MS[backoffs] : undefined;
-      if (wait) return { ...ending, state: "held", heldUntil: now + wait, backoffs: backoffs + 1 };
+      const justLifted = resetsAt <= now && resetsAt > now - TIMES.lease;
+      if (wait) return { ...ending, state: "held", heldUntil: now + (justLifted ? 0 : wait), backoffs: backoffs + 1 };
       return {
         ...ending,
         state: "failed",

@@ -1,22 +1,20 @@
 import { Octokit } from "@octokit/core";
-import type { Doc } from "../_generated/dataModel";
+import type { Trouble } from "../domain/github";
 import { errorMessage } from "../domain/refusal";
-import { unseal } from "../model/keys";
 
 const TIMEOUT_MS = 20_000;
 
-export function githubClient(apiUrl: string, token: string): Octokit {
+/** No request starts or goes on after `deadline`. */
+export function githubClient(apiUrl: string, token?: string, deadline = Number.POSITIVE_INFINITY): Octokit {
   const octokit = new Octokit({ auth: token, baseUrl: apiUrl, userAgent: "slipway" });
   octokit.hook.before("request", (options) => {
+    const timeout = Math.min(TIMEOUT_MS, deadline - Date.now());
+    if (timeout <= 0) throw new Error("it took too long");
     // Later versions of the API drop fields that Slipway reads.
     options.headers["x-github-api-version"] = "2022-11-28";
-    options.request = { ...options.request, signal: AbortSignal.timeout(TIMEOUT_MS) };
+    options.request = { ...options.request, signal: AbortSignal.timeout(timeout) };
   });
   return octokit;
-}
-
-export async function connectedClient({ apiUrl, sealedToken }: Doc<"githubConnections">): Promise<Octokit> {
-  return githubClient(apiUrl, await unseal(sealedToken));
 }
 
 export function splitSlug(slug: string): { owner: string; repo: string } {
@@ -24,27 +22,59 @@ export function splitSlug(slug: string): { owner: string; repo: string } {
   return { owner, repo };
 }
 
-/** Undefined when GitHub did not answer at all. */
-export function statusOf(error: unknown): number | undefined {
-  return (error as { response?: { status?: number } }).response?.status;
+function responseOf(error: unknown): { status?: number; headers?: Record<string, string | undefined> } {
+  return (error as { response?: object }).response ?? {};
 }
 
-/** The cause and the remedy, and whether waiting may be enough. */
-export function explainFailure(error: unknown): { text: string; passing: boolean } {
-  const status = statusOf(error);
+/** Undefined when GitHub did not answer at all. */
+export function statusOf(error: unknown): number | undefined {
+  return responseOf(error).status;
+}
+
+/** A failure that is Slipway's own finding, and not an answer of GitHub's. */
+export class TroubleError extends Error {
+  constructor(readonly trouble: Trouble) {
+    super(trouble.text);
+  }
+}
+
+export const RATE_LIMITED = "GitHub's rate limit is used up.";
+
+function limitIn(error: unknown): Trouble["limit"] {
+  const { status, headers = {} } = responseOf(error);
+  if (status !== 403 && status !== 429) return undefined;
+  if (headers["retry-after"]) return { until: Date.now() + Number(headers["retry-after"]) * 1000 || undefined };
+  if (headers["x-ratelimit-remaining"] === "0")
+    return { until: Number(headers["x-ratelimit-reset"]) * 1000 || undefined };
+  return status === 429 || /rate limit/i.test(errorMessage(error)) ? {} : undefined;
+}
+
+export function explainFailure(error: unknown): Trouble {
+  if (error instanceof TroubleError) return error.trouble;
+  const [status, limit] = [statusOf(error), limitIn(error)];
+  if (limit) return { text: RATE_LIMITED, passing: true, status, limit };
+  if (error instanceof Error && error.name.endsWith("ZodError")) {
+    return { text: "GitHub's answer lacks something that Slipway needs.", passing: true };
+  }
   const said = errorMessage(error)
     .replace(/ - https:\/\/docs\.github\.com\S*$/, "")
     .slice(0, 500);
-  if (status === undefined || status >= 500) return { text: `GitHub is not answering (${said}).`, passing: true };
-  if (status === 429 || /rate limit/i.test(said)) return { text: "GitHub's rate limit is used up.", passing: true };
+  // An outage's pages differ from one request to the next, and each new text would be written to the board.
+  if (status === undefined || status >= 500) {
+    return { text: `GitHub is not answering (${status ?? said}).`, passing: true, status };
+  }
   if (status === 401) {
-    return { text: "GitHub refused the token: it is mistyped, expired or revoked. Connect a new one.", passing: false };
+    const text = "GitHub refused the token: it is mistyped, expired or revoked. Connect a new one.";
+    return { text, passing: false, status };
   }
-  if (status === 403 || status === 404) {
-    return {
-      text: `GitHub answered "${said}". Give the token access to the repository's pull requests.`,
-      passing: false,
-    };
-  }
-  return { text: `GitHub answered "${said}".`, passing: false };
+  const advice =
+    status === 403 || status === 404 ? " Give the token access to the repository, or install the App on it." : "";
+  return { text: `GitHub answered "${said}".${advice}`, passing: false, status };
+}
+
+/** For `catch`, where GitHub's "no" to this one request is an answer too. Any other failure is thrown on. */
+export function unlessRefused(error: unknown): undefined {
+  const { passing, status } = explainFailure(error);
+  if (passing || status === undefined || status === 401) throw error;
+  return undefined;
 }

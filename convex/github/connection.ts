@@ -1,22 +1,50 @@
 import { v } from "convex/values";
 import { internal } from "../_generated/api";
 import { action } from "../_generated/server";
-import { parseApiUrl } from "../domain/github";
+import { parseApiUrl, WEBHOOK_PATH } from "../domain/github";
 import { invalid } from "../domain/refusal";
-import { internalAdminMutation, internalAdminQuery, viewerQuery } from "../model/access";
-import { connectionOf, storeConnection } from "../model/connections";
+import { adminMutation, internalAdminMutation, internalAdminQuery, viewerQuery } from "../model/access";
+import { connectionOf, deleteConnection, replaceConnection } from "../model/connections";
+import { recentDeliveries } from "../model/deliveries";
 import { seal } from "../model/keys";
+import { projectsOf } from "../model/projects";
+import { repositoriesOf, tryEverything } from "../model/repositories";
+import { promptWorkspace } from "../model/watches";
 import { explainFailure, githubClient } from "./client";
 
-/** Never includes the token. */
+/** Never includes a credential. */
 export const status = viewerQuery({
   args: {},
   handler: async (ctx) => {
     const connection = await connectionOf(ctx, ctx.workspaceId);
+    const app = connection?.credential.kind === "app" ? connection.credential : undefined;
+    const repositories = connection ? await repositoriesOf(ctx, connection) : [];
     return {
       account: connection && { login: connection.login, apiUrl: connection.apiUrl },
-      acceptsWebhooks: Boolean(process.env.GITHUB_WEBHOOK_SECRET),
+      kind: connection?.credential.kind ?? null,
+      app: app ? { slug: app.slug, url: app.url, installUrl: `${app.url}/installations/new` } : null,
+      acceptsWebhooks: Boolean(app?.sealedWebhookSecret ?? process.env.GITHUB_WEBHOOK_SECRET),
+      webhookUrl: `${process.env.CONVEX_SITE_URL ?? ""}${WEBHOOK_PATH}`,
+      repositories: repositories.map(({ key, name, problem, heardAt }) => ({
+        ...{ name, problem, lastDeliveryAt: heardAt },
+        renamedFrom: key === name.toLowerCase() ? undefined : key,
+      })),
     };
+  },
+});
+
+/** Newest first. */
+export const deliveries = viewerQuery({
+  args: {},
+  handler: (ctx) => recentDeliveries(ctx, ctx.workspaceId),
+});
+
+/** Forgets the credential. Revoking the token or deleting the App is done on GitHub. */
+export const disconnect = adminMutation({
+  args: {},
+  handler: async (ctx) => {
+    await deleteConnection(ctx, ctx.workspaceId);
+    await promptWorkspace(ctx, ctx.workspaceId);
   },
 });
 
@@ -24,7 +52,11 @@ export const mayConnect = internalAdminQuery({ args: {}, handler: async () => nu
 
 export const store = internalAdminMutation({
   args: { apiUrl: v.string(), login: v.string(), sealedToken: v.string() },
-  handler: (ctx, connection): Promise<void> => storeConnection(ctx, { workspaceId: ctx.workspaceId, ...connection }),
+  handler: async (ctx, { sealedToken, ...account }): Promise<void> => {
+    const { workspaceId } = ctx;
+    await replaceConnection(ctx, { workspaceId, ...account, credential: { kind: "token", sealedToken } });
+    await tryEverything(ctx, workspaceId, await projectsOf(ctx, workspaceId));
+  },
 });
 
 /** Checks the token with GitHub before keeping it, and returns its account's login. */

@@ -1,47 +1,124 @@
 import * as z from "zod/mini";
-import type { PullRequest } from "../model/pullRequests";
+import { clip } from "../domain/input";
+import type { PullRequest } from "../domain/pullRequest";
+import type { Webhook } from "../model/deliveries";
 
-const zRepository = z.object({ id: z.number(), full_name: z.string() });
+// The shapes that deliveries and replies share. Whatever goes into an address or a link is checked here.
 
-const zPull = z.object({
+export const zUrl = z.url({ protocol: /^https?$/ });
+/** A link that is missing or unfit is left out. */
+export const zLink = z.catch(z.optional(zUrl.check(z.maxLength(500))), undefined);
+export const zSha = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
+export const zSlug = z.string().check(z.regex(/^[\w-]+\/[\w.-]+$/));
+export const zRepository = z.object({ id: z.number(), full_name: zSlug });
+
+export const zText = (limit: number) =>
+  z.pipe(
+    z.nullish(z.string()),
+    z.transform((text) => clip(text ?? "", limit)),
+  );
+
+export const zPullState = z.object({
   number: z.number(),
-  html_url: z.url({ protocol: /^https?$/ }),
-  title: z.string(),
   state: z.string(),
   merged: z.nullish(z.boolean()),
   merged_at: z.nullish(z.string()),
-  draft: z.optional(z.boolean()),
-  updated_at: z.string(),
-  head: z.object({ ref: z.string(), sha: z.string() }),
 });
 
-function toPullRequest(pull: z.infer<typeof zPull>, repository: z.infer<typeof zRepository>): PullRequest {
+export function stateOfPull({ state, merged, merged_at }: z.infer<typeof zPullState>): PullRequest["state"] {
+  return merged || merged_at ? "merged" : state === "open" ? "open" : "closed";
+}
+
+const zPull = z.extend(zPullState, {
+  html_url: zUrl,
+  title: zText(1000),
+  draft: z.optional(z.boolean()),
+  updated_at: z.string(),
+  merge_commit_sha: z.catch(z.optional(zSha), undefined),
+  head: z.object({ ref: z.string(), sha: zSha, repo: z.nullish(z.object({ id: z.number() })) }),
+  base: z.object({ ref: z.string(), repo: zRepository }),
+});
+
+function toPullRequest(pull: z.infer<typeof zPull>): PullRequest {
+  const state = stateOfPull(pull);
   return {
-    origin: new URL(pull.html_url).origin,
-    repositoryId: repository.id,
-    repository: repository.full_name,
+    repositoryId: pull.base.repo.id,
+    repository: pull.base.repo.full_name,
     number: pull.number,
     url: pull.html_url,
     title: pull.title,
-    state: pull.merged || pull.merged_at ? "merged" : pull.state === "open" ? "open" : "closed",
+    state,
     draft: pull.draft ?? false,
     branch: pull.head.ref,
+    fork: pull.head.repo?.id !== pull.base.repo.id,
+    base: pull.base.ref,
     headSha: pull.head.sha,
+    // Until the merge, this field names a trial merge.
+    mergeSha: state === "merged" ? pull.merge_commit_sha : undefined,
     updatedAt: Date.parse(pull.updated_at) || 0,
   };
 }
 
-const zReply = z.extend(zPull, { base: z.object({ repo: zRepository }) });
-
 export function pullRequestInReply(reply: unknown): PullRequest {
-  const pull = zReply.parse(reply);
-  return toPullRequest(pull, pull.base.repo);
+  return toPullRequest(zPull.parse(reply));
 }
 
-const zDelivery = z.object({ pull_request: zPull, repository: zRepository });
+type About = NonNullable<Webhook["about"]>;
 
-/** Undefined when the delivery lacks a field, which leaves it to the next read of GitHub. */
-export function pullRequestInDelivery(payload: unknown): PullRequest | undefined {
-  const { data } = zDelivery.safeParse(payload);
-  return data && toPullRequest(data.pull_request, data.repository);
+function about<Shape>(schema: z.ZodMiniType<Shape>, make: (payload: Shape) => About) {
+  return (payload: unknown): About | undefined => {
+    const { data } = schema.safeParse(payload);
+    return data && make(data);
+  };
+}
+
+const numberIn = (field: string) =>
+  about(z.object({ [field]: z.object({ number: z.number() }) }), (payload) => ({
+    kind: "number",
+    number: payload[field]?.number ?? 0,
+  }));
+const commitIn = (field: string) =>
+  about(z.object({ [field]: z.object({ head_sha: zSha }) }), (payload) => ({
+    kind: "commit",
+    sha: payload[field]?.head_sha ?? "",
+  }));
+const wholePull = about(z.object({ pull_request: zPull }), (payload) => ({
+  kind: "pull",
+  pull: toPullRequest(payload.pull_request),
+}));
+const repository = (): About => ({ kind: "repository" });
+
+/** The events that Slipway listens to, and what each is about. */
+const EVENTS = new Map<string, (payload: unknown) => About | undefined>([
+  ["pull_request", (payload) => wholePull(payload) ?? numberIn("pull_request")(payload)],
+  ["pull_request_review", numberIn("pull_request")],
+  ["pull_request_review_comment", numberIn("pull_request")],
+  ["issue_comment", numberIn("issue")],
+  ["issues", numberIn("issue")],
+  ["check_run", commitIn("check_run")],
+  ["check_suite", commitIn("check_suite")],
+  ["workflow_run", commitIn("workflow_run")],
+  ["status", about(z.object({ sha: zSha }), ({ sha }) => ({ kind: "commit", sha }))],
+  ["deployment_status", repository],
+  ["repository", repository],
+]);
+export const EVENT_NAMES = [...EVENTS.keys()];
+
+const zEnvelope = z.object({
+  action: z.catch(z.optional(z.string().check(z.maxLength(100))), undefined),
+  repository: z.catch(z.optional(z.extend(zRepository, { url: zUrl })), undefined),
+});
+
+/** A payload that lacks a field is about nothing, which leaves it to the next poll. */
+export function webhookIn(event: string, deliveryId: string, payload: unknown): Webhook {
+  const { action, repository: named } = zEnvelope.safeParse(payload).data ?? {};
+  return {
+    ...{ deliveryId: clip(deliveryId, 100), event: clip(event, 100), action },
+    repository: named && {
+      apiUrl: named.url.replace(/\/repos\/[^/]+\/[^/]+$/, ""),
+      id: named.id,
+      name: named.full_name,
+    },
+    about: named && EVENTS.get(event)?.(payload),
+  };
 }

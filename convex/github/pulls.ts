@@ -2,30 +2,45 @@ import type { Octokit } from "@octokit/core";
 import { v } from "convex/values";
 import { internal } from "../_generated/api";
 import type { Doc } from "../_generated/dataModel";
-import { internalAction, internalMutation, internalQuery } from "../_generated/server";
-import { connectionOf } from "../model/connections";
+import { action, internalAction, internalMutation, internalQuery } from "../_generated/server";
+import { parseGithubLink, requireGithubLink, vTrouble } from "../domain/github";
+import { requireAtMost } from "../domain/input";
+import { LIMITS } from "../domain/limits";
+import { type PullRequest, vPullRequest } from "../domain/pullRequest";
+import { invalid } from "../domain/refusal";
+import { internalMemberMutation, internalMemberQuery, memberMutation } from "../model/access";
+import { accessTo, connectionOf } from "../model/connections";
+import { requireIssue } from "../model/issues";
 import { failOpening } from "../model/openings";
-import { linkPullRequest, type PullRequest, rowsFor, updatePullRequest } from "../model/pullRequests";
+import { requireProject } from "../model/projects";
+import { linkPullRequest, unlinkPullRequest } from "../model/pullRequests";
 import { reconcile } from "../model/reconcile";
-import { vPullRequest } from "../schema";
-import { connectedClient, explainFailure, splitSlug, statusOf } from "./client";
+import { isProjectRepository, repositoryNamed } from "../model/repositories";
+import { load } from "../model/rows";
+import { pullRequestsOf, workOf } from "../model/state";
+import { note, SLIPWAY } from "../model/timeline";
+import { attempt, insist, NOT_CONNECTED, repositoryClient } from "./access";
+import { splitSlug, statusOf } from "./client";
 import { pullRequestInReply } from "./payloads";
 
 const openingId = v.id("openings");
-const pullRequestId = v.id("pullRequests");
 
-export const openingWithConnection = internalQuery({
+export const openingWithAccess = internalQuery({
   args: { openingId },
   handler: async (ctx, args) => {
     const opening = await ctx.db.get(args.openingId);
-    return opening && { opening, connection: await connectionOf(ctx, opening.workspaceId) };
+    if (!opening) return null;
+    const connection = await connectionOf(ctx, opening.workspaceId);
+    const known = connection && (await repositoryNamed(ctx, connection, opening.repository));
+    return { opening, access: await accessTo(ctx, opening.workspaceId, known?.name ?? opening.repository) };
   },
 });
 
 /** GitHub refuses a second open pull request for a branch, which makes this safe to repeat. */
 async function createOrAdopt(
   github: Octokit,
-  { repository, branch, base, title, body }: Doc<"openings">,
+  repository: string,
+  { branch, base, title, body }: Doc<"openings">,
 ): Promise<PullRequest> {
   const slug = splitSlug(repository);
   try {
@@ -47,100 +62,113 @@ async function createOrAdopt(
   }
 }
 
-const NOT_CONNECTED = {
-  text: "GitHub is not connected. Connect it under Settings, or with `slipway github connect`.",
-  passing: false,
-};
-
-const UNREADABLE_TOKEN = {
-  text: "The stored GitHub token cannot be read, since ENCRYPTION_KEY has changed. Connect GitHub again.",
-  passing: false,
-};
-
 export const open = internalAction({
   args: { openingId },
   handler: async (ctx, args): Promise<void> => {
-    const found = await ctx.runQuery(internal.github.pulls.openingWithConnection, args);
+    const found = await ctx.runQuery(internal.github.pulls.openingWithAccess, args);
     if (!found) return;
-    const { opening, connection } = found;
-    const result = connection
-      ? await connectedClient(connection).then(
-          (github) => createOrAdopt(github, opening).catch(explainFailure),
-          () => UNREADABLE_TOKEN,
-        )
-      : NOT_CONNECTED;
-    if ("passing" in result) await ctx.runMutation(internal.github.pulls.notOpened, { ...args, ...result });
-    else await ctx.runMutation(internal.github.pulls.opened, { ...args, issueId: opening.issueId, pull: result });
+    const { opening, access } = found;
+    const result = await attempt(ctx, access, async (connection) => ({
+      ...{ issueId: opening.issueId, apiUrl: connection.apiUrl, asked: opening.repository },
+      pull: await createOrAdopt(await repositoryClient(ctx, access, connection), access.repository, opening),
+    }));
+    if ("trouble" in result) await ctx.runMutation(internal.github.pulls.notOpened, { ...args, ...result });
+    else await ctx.runMutation(internal.github.pulls.opened, { ...args, ...result.value });
   },
 });
 
+const foundPull = { apiUrl: v.string(), asked: v.string(), pull: vPullRequest };
+
 /** The pull request is linked even if the issue was stopped meanwhile, since it exists. */
 export const opened = internalMutation({
-  args: { openingId, issueId: v.id("issues"), pull: vPullRequest },
-  handler: async (ctx, { openingId, issueId, pull }): Promise<void> => {
+  args: { openingId, issueId: v.id("issues"), ...foundPull },
+  handler: async (ctx, { openingId, pull, ...link }): Promise<void> => {
     if (await ctx.db.get(openingId)) await ctx.db.delete(openingId);
-    await linkPullRequest(ctx, issueId, pull);
-    await reconcile(ctx, issueId);
+    const [{ workspaceId }, work] = await Promise.all([load(ctx, link.issueId), workOf(ctx, link.issueId)]);
+    // A reset while GitHub was answering leaves this pull request to the round before.
+    const round = pull.branch === work.branch ? work.round : work.round - 1;
+    if (await linkPullRequest(ctx, { ...link, workspaceId, round, local: true }, pull)) {
+      await note(ctx, link.issueId, SLIPWAY, `opened pull request #${pull.number}.`);
+    }
+    await reconcile(ctx, link.issueId);
   },
 });
 
 export const notOpened = internalMutation({
-  args: { openingId, text: v.string(), passing: v.boolean() },
-  handler: async (ctx, { openingId, text, passing }): Promise<void> => {
+  args: { openingId, trouble: vTrouble },
+  handler: async (ctx, { openingId, trouble: { text, passing, limit } }): Promise<void> => {
     const opening = await ctx.db.get(openingId);
     if (!opening) return;
     const next = passing ? "Slipway keeps trying." : "It opens once that is mended.";
-    await failOpening(ctx, opening, {
-      text: `${opening.branch} is pushed, but has no pull request. ${text} ${next}`,
-      passing,
-    });
+    const problem = { text: `${opening.branch} is pushed, but has no pull request. ${text} ${next}`, passing };
+    await failOpening(ctx, opening, problem, limit?.until);
     await reconcile(ctx, opening.issueId);
   },
 });
 
-export const delivered = internalMutation({
-  args: { pull: vPullRequest },
-  handler: async (ctx, { pull }): Promise<void> => {
-    for (const row of await rowsFor(ctx, pull)) await updatePullRequest(ctx, row, pull, "delivery");
+/** For an action that is given a URL by a member. An issue that it names must exist. */
+export const accessByLink = internalMemberQuery({
+  args: {
+    url: v.string(),
+    kind: v.union(v.literal("pull"), v.literal("issue")),
+    issue: v.optional(v.string()),
+    project: v.optional(v.string()),
+  },
+  handler: async (ctx, { url, kind, issue, project }) => {
+    if (issue !== undefined) await requireIssue(ctx, issue);
+    if (project !== undefined) await requireProject(ctx, project);
+    const connection = await connectionOf(ctx, ctx.workspaceId);
+    if (!connection) throw invalid(NOT_CONNECTED);
+    const { slug, number } = requireGithubLink(url, kind, connection.apiUrl);
+    return { number, apiUrl: connection.apiUrl, access: await accessTo(ctx, ctx.workspaceId, slug) };
   },
 });
 
-export const rowWithConnection = internalQuery({
-  args: { pullRequestId },
+/** Returns the pull request's number. */
+export const link = action({
+  args: { workspaceId: v.id("workspaces"), issue: v.string(), url: v.string() },
+  handler: async (ctx, { url, ...target }): Promise<number> => {
+    const { number, apiUrl, access } = await ctx.runQuery(internal.github.pulls.accessByLink, {
+      ...target,
+      url,
+      kind: "pull",
+    });
+    const pull = await insist(ctx, access, `read ${access.repository}#${number}`, async (connection) => {
+      const github = await repositoryClient(ctx, access, connection);
+      const which = { ...splitSlug(access.repository), pull_number: number };
+      return pullRequestInReply((await github.request("GET /repos/{owner}/{repo}/pulls/{pull_number}", which)).data);
+    });
+    await ctx.runMutation(internal.github.pulls.linked, { ...target, apiUrl, asked: access.repository, pull });
+    return pull.number;
+  },
+});
+
+export const linked = internalMemberMutation({
+  args: { issue: v.string(), ...foundPull },
+  handler: async (ctx, { issue: key, pull, asked, apiUrl }): Promise<void> => {
+    const { _id: issueId, projectId } = await requireIssue(ctx, key);
+    requireAtMost("pull requests on one issue", (await pullRequestsOf(ctx, issueId)).length + 1, LIMITS.pullRequests);
+    const site = { workspaceId: ctx.workspaceId, apiUrl };
+    const local = !pull.fork && (await isProjectRepository(ctx, site, await load(ctx, projectId), pull));
+    const { round } = await workOf(ctx, issueId);
+    if (await linkPullRequest(ctx, { ...site, issueId, round, local, asked }, pull)) {
+      await note(ctx, issueId, ctx.user.name, `linked ${pull.repository}#${pull.number}.`);
+    }
+    await reconcile(ctx, issueId, ctx.user.name);
+  },
+});
+
+/** It stays as it is on GitHub. */
+export const unlink = memberMutation({
+  args: { issue: v.string(), url: v.string() },
   handler: async (ctx, args) => {
-    const row = await ctx.db.get(args.pullRequestId);
-    const connection = row && (await connectionOf(ctx, row.workspaceId));
-    return row && connection && { row, connection };
-  },
-});
-
-export const refresh = internalAction({
-  args: { pullRequestId },
-  handler: async (ctx, args): Promise<void> => {
-    const found = await ctx.runQuery(internal.github.pulls.rowWithConnection, args);
-    if (!found) return;
-    const github = await connectedClient(found.connection);
-    const which = { ...splitSlug(found.row.repository), pull_number: found.row.number };
-    const { data } = await github.request("GET /repos/{owner}/{repo}/pulls/{pull_number}", which);
-    await ctx.runMutation(internal.github.pulls.read, { ...args, pull: pullRequestInReply(data) });
-  },
-});
-
-export const read = internalMutation({
-  args: { pullRequestId, pull: vPullRequest },
-  handler: async (ctx, { pullRequestId, pull }): Promise<void> => {
-    const row = await ctx.db.get(pullRequestId);
-    if (row?.repositoryId === pull.repositoryId) await updatePullRequest(ctx, row, pull, "read");
-  },
-});
-
-/** Heals a lost delivery, and serves a machine that GitHub cannot reach. */
-export const refreshOpen = internalMutation({
-  args: { cursor: v.nullable(v.string()) },
-  handler: async (ctx, { cursor }): Promise<void> => {
-    const open = ctx.db.query("pullRequests").withIndex("by_state", (q) => q.eq("state", "open"));
-    const { page, isDone, continueCursor } = await open.paginate({ cursor, numItems: 20 });
-    for (const { _id } of page) await ctx.scheduler.runAfter(0, internal.github.pulls.refresh, { pullRequestId: _id });
-    if (!isDone) await ctx.scheduler.runAfter(2000, internal.github.pulls.refreshOpen, { cursor: continueCursor });
+    const issue = await requireIssue(ctx, args.issue);
+    const identity = (url: string): string | undefined => JSON.stringify(parseGithubLink(url))?.toLowerCase();
+    const wanted = identity(args.url);
+    const row = (await pullRequestsOf(ctx, issue._id)).find(({ url }) => wanted && identity(url) === wanted);
+    if (!row) throw invalid(`${issue.key} has no pull request with that URL.`);
+    await unlinkPullRequest(ctx, row);
+    await note(ctx, issue._id, ctx.user.name, `unlinked ${row.repository}#${row.number}.`);
+    await reconcile(ctx, issue._id, ctx.user.name);
   },
 });

@@ -142,3 +142,5 @@ export const leaseMutation = customMutation(mutation, asLeaseHolder);
 export const internalAdminQuery = customQuery(internalQuery, asMember("admin"));
 export const internalAdminMutation = customMutation(internalMutation, asMember("admin"));
 export const internalLeaseQuery = customQuery(internalQuery, asLeaseHolder);
+export const internalMemberQuery = customQuery(internalQuery, asMember("member"));
+export const internalMemberMutation = customMutation(internalMutation, asMember("member"));

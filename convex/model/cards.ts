@@ -6,9 +6,10 @@ import { blockersOf, dependentsOf } from "./blockers";
 import { checkpointOf } from "./checkpoints";
 import { fleetOf, isShared } from "./hosts";
 import { automationOf } from "./projects";
+import { pullRequestViews } from "./pullRequestViews";
 import { reachedCaps, ticketOf } from "./queue";
 import { load } from "./rows";
-import { descriptionOf, runsOf, stateOf } from "./state";
+import { canSuspend, descriptionOf, ownPull, runsOf, stateOf } from "./state";
 
 // An issue as people see it.
 
@@ -42,7 +43,9 @@ async function blockerWait(ctx: QueryCtx, issueId: Id<"issues">): Promise<string
 
 async function cardOf(issue: Issue, explain: (issue: Issue) => Promise<string>) {
   const { workspaceId: _, ...card } = issue;
-  const waiting = issue.runStatus === "queued" && (!issue.reason || issue.status === "blocked");
+  const waiting =
+    issue.runStatus === "queued" &&
+    (!issue.reason || issue.status === "blocked" || issue.status === "todo" || issue.column === "review");
   return { ...card, reason: waiting ? `${issue.reason ?? ""} ${await explain(issue)}`.trim() : issue.reason };
 }
 
@@ -59,29 +62,29 @@ async function summaryOf(ctx: QueryCtx, issueId: Id<"issues">) {
 }
 
 async function runSummary(ctx: QueryCtx, run: Doc<"runs">) {
-  const { _id, _creationTime, state, agent, model, effort, usage, endedAt } = run;
+  const { _id, _creationTime, state, agent, model, effort, usage, claimedAt, endedAt } = run;
   const host = run.hostId && (await ctx.db.get(run.hostId));
   return {
-    ...{ _id, _creationTime, state, agent, model, effort, usage, endedAt },
+    ...{ _id, _creationTime, state, agent, model, effort, usage, claimedAt, endedAt },
     host: host ? { name: host.name, owner: (await load(ctx, host.ownerId)).name } : undefined,
   };
 }
 
 export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users">) {
-  const [{ work, run, questions, pullRequests }, description, project, runs, blockers, dependents, transcripts] =
-    await Promise.all([
-      stateOf(ctx, issue._id),
-      descriptionOf(ctx, issue._id),
-      load(ctx, issue.projectId),
-      runsOf(ctx, issue._id, RECENT),
-      blockersOf(ctx, issue._id),
-      dependentsOf(ctx, issue._id),
-      ctx.db
-        .query("transcripts")
-        .withIndex("by_issue", (q) => q.eq("issueId", issue._id))
-        .order("desc")
-        .take(RECENT),
-    ]);
+  const [state, description, project, runs, blockers, dependents, transcripts] = await Promise.all([
+    stateOf(ctx, issue._id),
+    descriptionOf(ctx, issue._id),
+    load(ctx, issue.projectId),
+    runsOf(ctx, issue._id, RECENT),
+    blockersOf(ctx, issue._id),
+    dependentsOf(ctx, issue._id),
+    ctx.db
+      .query("transcripts")
+      .withIndex("by_issue", (q) => q.eq("issueId", issue._id))
+      .order("desc")
+      .take(RECENT),
+  ]);
+  const { work, run, questions, source } = state;
   const host = run?.hostId && (await ctx.db.get(run.hostId));
   const checkpoint = await checkpointOf(ctx, work.transcriptId);
   const running = run !== undefined && isActive(run.state);
@@ -97,7 +100,15 @@ export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users
     transcriptId: work.transcriptId,
     /** From before each reset, newest first. */
     earlierTranscripts: transcripts.slice(1).map(({ _id, _creationTime }) => ({ _id, _creationTime })),
-    pullRequests: pullRequests.map(({ number, url, state, title, draft }) => ({ number, url, state, title, draft })),
+    ...pullRequestViews(state),
+    source: source && {
+      url: source.url,
+      repository: source.repository,
+      number: source.number,
+      state: source.state,
+      problem: source.problem,
+    },
+    suspended: work.suspended,
     questions: questions.map(({ _id, kind, text, detail, options }) => ({ _id, kind, text, detail, options })),
     runs: await Promise.all(runs.map((each) => runSummary(ctx, each))),
     blockedBy: await Promise.all(
@@ -107,6 +118,8 @@ export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users
     /** Which controls apply, for a caller with the member role. */
     can: {
       stop: running,
+      suspend: !running && canSuspend(state),
+      resume: work.suspended && ownPull(state) !== undefined,
       retry: run !== undefined && work.pinned !== "draft",
       publish: work.unpublished && !running && work.pinned !== "draft",
       permit: Boolean(host && (isShared(host) || host.ownerId === viewerId)),

@@ -12,6 +12,7 @@ const LIFETIME: Record<Grant["kind"], number> = {
   "sign-in": TIMES.signInLink,
   invitation: TIMES.invitation,
   host: TIMES.hostCode,
+  "github-app": TIMES.appSetup,
 };
 
 async function sha256(text: string): Promise<string> {

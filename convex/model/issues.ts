@@ -1,12 +1,13 @@
 import { type Infer, v } from "convex/values";
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx } from "../_generated/server";
+import { vAutomation } from "../domain/automation";
+import { NOTHING_SPENT } from "../domain/followUps";
 import { parseLine, parseText, requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import { parseAgentName, parseBranchName, parseIssueKey } from "../domain/names";
 import { notFound } from "../domain/refusal";
 import { vPriority } from "../domain/scheduling";
-import { vAutomation } from "../schema";
 import { findMember, type MemberCtx, type MemberQueryCtx, requireInWorkspace } from "./access";
 import { attachFiles } from "./files";
 import { pendingMessages, updateMessage } from "./messages";
@@ -77,6 +78,9 @@ export async function createDraft(
     unheard: [],
     commands: [],
     unpublished: false,
+    suspended: false,
+    spent: NOTHING_SPENT,
+    replies: [],
   });
   await note(ctx, issueId, draft.actor, "created the issue.");
   return load(ctx, issueId);

@@ -32,6 +32,7 @@ export async function claimRun(ctx: MutationCtx, host: Doc<"hosts">, runId: Id<"
     hostId: host._id,
     fence: run.fence + 1,
     lease: "live",
+    claimedAt: Date.now(),
     repairs: run.repairs + (run.lease === "lapsed" ? 1 : 0),
     reason: undefined,
     heldUntil: undefined,

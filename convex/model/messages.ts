@@ -24,8 +24,10 @@ async function show(
 export async function addMessage(
   ctx: MutationCtx,
   message: Omit<Message, "_id" | "_creationTime" | "delivery">,
-): Promise<void> {
-  await show(ctx, await load(ctx, await ctx.db.insert("messages", { ...message, delivery: "pending" })));
+): Promise<Id<"messages">> {
+  const messageId = await ctx.db.insert("messages", { ...message, delivery: "pending" });
+  await show(ctx, await load(ctx, messageId));
+  return messageId;
 }
 
 export async function updateMessage(
@@ -38,8 +40,8 @@ export async function updateMessage(
 }
 
 /** They stay in the transcript with Send again. The brief stays pending, for whenever work starts. */
-export async function dropPendingFollowUps(ctx: MutationCtx, issueId: Id<"issues">): Promise<void> {
-  for (const message of await pendingMessages(ctx, issueId)) {
-    if (message.kind === "follow-up") await updateMessage(ctx, message, { delivery: "dropped" });
-  }
+export async function dropPendingFollowUps(ctx: MutationCtx, issueId: Id<"issues">): Promise<Message[]> {
+  const followUps = (await pendingMessages(ctx, issueId)).filter(({ kind }) => kind === "follow-up");
+  for (const message of followUps) await updateMessage(ctx, message, { delivery: "dropped" });
+  return followUps;
 }

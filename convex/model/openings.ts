@@ -32,9 +32,11 @@ export async function failOpening(
   ctx: MutationCtx,
   opening: Opening,
   problem: NonNullable<Opening["problem"]>,
+  limitEndsAt?: number,
 ): Promise<void> {
   await ctx.db.patch(opening._id, { problem, failures: opening.failures + 1 });
-  await tryAt(ctx, opening._id, Date.now() + ((problem.passing && RETRY_MS[opening.failures]) || SLOW_RETRY_MS));
+  const delay = (problem.passing && RETRY_MS[opening.failures]) || SLOW_RETRY_MS;
+  await tryAt(ctx, opening._id, limitEndsAt ?? Date.now() + delay);
 }
 
 export async function retryOpening(ctx: MutationCtx, opening: Opening): Promise<void> {

@@ -3,16 +3,17 @@ import type { QueryCtx } from "../_generated/server";
 import { issuePath, slugify } from "../domain/names";
 import { isActive } from "../domain/run";
 import { columnOf } from "../domain/status";
-import { type Entry, TranscriptFold } from "../domain/transcript";
+import type { Entry } from "../domain/transcript";
 import { checkpointOf } from "./checkpoints";
+import { isViaApp } from "./connections";
 import { briefText } from "./issues";
 import { pendingMessages } from "./messages";
 import { automationOf } from "./projects";
 import { openQuestions } from "./questions";
 import { load } from "./rows";
 import { secretsOf } from "./secrets";
-import { descriptionOf, pullRequestsOf, workOf } from "./state";
-import { lastPage, pageBefore } from "./transcript";
+import { descriptionOf, isOwn, pullRequestsOf, workOf } from "./state";
+import { recentEntries } from "./transcript";
 
 // What a host is told about a run that it holds.
 
@@ -41,13 +42,15 @@ export async function orderFor(ctx: QueryCtx, run: Run) {
   ]);
   if (!work.branch) throw new Error(`${issue.key} was claimed with no branch`);
   const owner = await load(ctx, work.ownerId);
-  const pullRequestOpen = pullRequests.some((pull) => pull.state === "open" && pull.branch === work.branch);
+  const pullRequestOpen = pullRequests.some((pull) => pull.state === "open" && isOwn(pull, work));
   return {
     lease: { runId: run._id, fence: run.fence },
     /** Runs with the same transcript share a checkout and a session. */
     transcriptId: run.transcriptId,
     issue: { key: issue.key, title: issue.title, path: issuePath(workspace.slug, issue.key) },
     project: { key: project.key, repository: project.repository, setupScript: project.setupScript },
+    /** The host asks `github/app:gitAccess` for its git token. */
+    viaApp: await isViaApp(ctx, project),
     hasSecrets: secrets.length > 0,
     baseBranch: issue.baseBranch ?? project.baseBranch,
     branch: work.branch,
@@ -74,7 +77,6 @@ export async function orderFor(ctx: QueryCtx, run: Run) {
   };
 }
 
-const RECAP_PAGES = 10;
 const RECAP_CHARACTERS = 40_000;
 
 function lineOf(entry: Entry): string | undefined {
@@ -87,14 +89,7 @@ function lineOf(entry: Entry): string | undefined {
 /** The issue and the end of its conversation, for a session that starts with no memory of them. */
 export async function recapOf(ctx: QueryCtx, run: Run) {
   const [issue, description] = await Promise.all([load(ctx, run.issueId), descriptionOf(ctx, run.issueId)]);
-  const fold = new TranscriptFold();
-  let page: Awaited<ReturnType<typeof pageBefore>> = await lastPage(ctx, run.transcriptId);
-  for (let count = 1; ; count++) {
-    fold.add(page.rows);
-    if (page.start === 0 || count === RECAP_PAGES) break;
-    page = await pageBefore(ctx, run.transcriptId, page.start);
-  }
-  const lines = fold.entries().flatMap(({ entry }) => lineOf(entry) ?? []);
+  const lines = (await recentEntries(ctx, run.transcriptId)).flatMap((entry) => lineOf(entry) ?? []);
   return {
     brief: briefText(issue, description),
     attachments: description.attachments,

@@ -1,7 +1,9 @@
 import { type Infer, v } from "convex/values";
+import { internal } from "../_generated/api";
 import type { Doc, Id } from "../_generated/dataModel";
 import type { QueryCtx } from "../_generated/server";
-import { parseCount, parseText, requireAtMost } from "../domain/input";
+import { type Automation, DEFAULT_AUTOMATION, vAutomation } from "../domain/automation";
+import { parseCount, parseLine, parseText, requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import {
   DEFAULT_AGENT,
@@ -13,9 +15,10 @@ import {
 } from "../domain/names";
 import { invalid, notFound } from "../domain/refusal";
 import { parseRepository, repositoryName } from "../domain/repository";
-import { vAutomation } from "../schema";
 import type { MemberCtx, MemberQueryCtx } from "./access";
 import { field, optionalField } from "./patch";
+import { watchProject } from "./repositories";
+import { load } from "./rows";
 
 export function projectsOf(ctx: QueryCtx, workspaceId: Id<"workspaces">): Promise<Doc<"projects">[]> {
   return ctx.db
@@ -51,6 +54,8 @@ export async function createProject(
     defaultAgent: DEFAULT_AGENT,
     branchTemplate: DEFAULT_BRANCH_TEMPLATE,
     automation: {},
+    ignoredChecks: [],
+    trustedBots: [],
   });
   await ctx.db.insert("issueCounters", { projectId, last: 0 });
   return projectId;
@@ -66,8 +71,16 @@ export const vProjectEdit = v
     maxRuns: v.nullable(v.number()),
     maxInReview: v.nullable(v.number()),
     automation: vAutomation,
+    ignoredChecks: v.array(v.string()),
+    trustedBots: v.array(v.string()),
+    deploymentEnvironment: v.nullable(v.string()),
   })
   .partial();
+
+function parseNames(what: string, names: string[]): string[] {
+  requireAtMost(`${what}s`, names.length, LIMITS.listedNames);
+  return [...new Set(names.filter((name) => name.trim()).map((name) => parseLine(what, name, 200)))];
+}
 
 export async function editProject(
   ctx: MemberCtx,
@@ -84,10 +97,34 @@ export async function editProject(
     ...optionalField("maxRuns", edit.maxRuns, parseCap),
     ...optionalField("maxInReview", edit.maxInReview, parseCap),
     automation: { ...project.automation, ...edit.automation },
+    ...field("ignoredChecks", edit.ignoredChecks, (names) => parseNames("ignored check", names)),
+    ...field("trustedBots", edit.trustedBots, (names) =>
+      parseNames(
+        "trusted bot",
+        names.map((name) => name.trim().replace(/^@/, "")),
+      ),
+    ),
+    ...optionalField("deploymentEnvironment", edit.deploymentEnvironment, (name) =>
+      parseLine("environment", name, 200),
+    ),
   });
+  await watchProject(ctx, await load(ctx, project._id));
+  if (edit.automation || edit.ignoredChecks || edit.trustedBots) await judgeAgain(ctx, project._id);
+}
+
+/** The same facts may mean something else under new settings. */
+async function judgeAgain(ctx: MemberCtx, projectId: Id<"projects">): Promise<void> {
+  for (const column of ["review", "needs-you"] as const) {
+    const issues = ctx.db
+      .query("issues")
+      .withIndex("by_project_column", (q) => q.eq("projectId", projectId).eq("column", column));
+    for (const { _id, pullRequests } of await issues.order("desc").take(2 * LIMITS.projectCap)) {
+      if (pullRequests.length > 0) await ctx.scheduler.runAfter(0, internal.recovery.reconcileIssue, { issueId: _id });
+    }
+  }
 }
 
 /** The switches in force: the issue's over the project's over the defaults. */
-export function automationOf(project: Doc<"projects">, issue?: Doc<"issues">): Required<Infer<typeof vAutomation>> {
-  return { createPr: true, ...project.automation, ...issue?.automation };
+export function automationOf(project: Doc<"projects">, issue?: Doc<"issues">): Automation {
+  return { ...DEFAULT_AUTOMATION, ...project.automation, ...issue?.automation };
 }

@@ -1,70 +1,130 @@
-import type { Infer } from "convex/values";
-import { internal } from "../_generated/api";
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
+import { NOTHING_SPENT } from "../domain/followUps";
 import { LIMITS } from "../domain/limits";
+import { newHead, type PullRequest } from "../domain/pullRequest";
 import { columnOf } from "../domain/status";
-import type { vPullRequest } from "../schema";
-import { reconcile } from "./reconcile";
-import { load } from "./rows";
+import { patchChanged } from "./patch";
+import { confirmRepository, type Site } from "./repositories";
 import { workOf } from "./state";
-import { GITHUB, note, SLIPWAY } from "./timeline";
+import { GITHUB, note } from "./timeline";
+import { endWatch, startWatch, stir } from "./watches";
 
-export type PullRequest = Infer<typeof vPullRequest>;
+type Row = Doc<"pullRequests">;
 
-/** Only a workspace whose own connection opened or found a pull request has a row for it. */
-export function rowsFor(ctx: QueryCtx, { origin, repositoryId, number }: PullRequest): Promise<Doc<"pullRequests">[]> {
+/** Several of a workspace's issues may link one pull request. */
+export function rowsFor(ctx: QueryCtx, site: Site, repositoryId: number, number: number): Promise<Row[]> {
   return ctx.db
     .query("pullRequests")
-    .withIndex("by_identity", (q) => q.eq("origin", origin).eq("repositoryId", repositoryId).eq("number", number))
+    .withIndex("by_identity", (q) =>
+      q
+        .eq("workspaceId", site.workspaceId)
+        .eq("apiUrl", site.apiUrl)
+        .eq("repositoryId", repositoryId)
+        .eq("number", number),
+    )
     .take(LIMITS.pullRequests);
+}
+
+/** Those last changed after `since`, newest first. */
+export function rowsInState(
+  ctx: QueryCtx,
+  { workspaceId, apiUrl, repositoryId }: Doc<"repositories">,
+  state: Row["state"],
+  since = 0,
+): Promise<Row[]> {
+  return ctx.db
+    .query("pullRequests")
+    .withIndex("by_repository_state", (q) =>
+      q
+        .eq("workspaceId", workspaceId)
+        .eq("apiUrl", apiUrl)
+        .eq("repositoryId", repositoryId ?? 0)
+        .eq("state", state)
+        .gte("updatedAt", since),
+    )
+    .order("desc")
+    .take(state === "open" ? LIMITS.projectCap : LIMITS.pullRequests);
 }
 
 async function unpinReviewStatus(ctx: MutationCtx, work: Doc<"work">): Promise<void> {
   if (work.pinned && columnOf(work.pinned) === "review") await ctx.db.patch(work._id, { pinned: undefined });
 }
 
-export async function linkPullRequest(ctx: MutationCtx, issueId: Id<"issues">, pull: PullRequest): Promise<void> {
-  const known = (await rowsFor(ctx, pull)).find((row) => row.issueId === issueId);
-  if (known) return updatePullRequest(ctx, known, pull, "read");
-  const { workspaceId } = await load(ctx, issueId);
-  const work = await workOf(ctx, issueId);
-  // A reset while GitHub was answering leaves this pull request to the round before.
-  const round = pull.branch === work.branch ? work.round : work.round - 1;
-  await ctx.db.insert("pullRequests", { ...pull, workspaceId, issueId, round });
+interface Link extends Site, Pick<Row, "issueId" | "round" | "local"> {
+  /** The name that GitHub was asked for the repository by. */
+  asked: string;
+}
+
+/** Resolves to false if the issue had it already. */
+export async function linkPullRequest(ctx: MutationCtx, { asked, ...link }: Link, pull: PullRequest): Promise<boolean> {
+  const repository = await confirmRepository(ctx, link, pull, asked);
+  const known = (await rowsFor(ctx, link, pull.repositoryId, pull.number)).find((row) => row.issueId === link.issueId);
+  if (known) {
+    await updatePullRequest(ctx, known, pull, "read");
+    await stir(ctx, known._id, "overtaken");
+    return false;
+  }
+  const work = await workOf(ctx, link.issueId);
+  const pushes = work.pushedSha ? [work.pushedSha] : [];
+  const id = await ctx.db.insert("pullRequests", {
+    ...{ ...link, ...pull },
+    ...{ head: newHead(Date.now()), decisions: [], fixes: [], pushes },
+  });
+  await startWatch(ctx, repository, { kind: "pull", id });
   await unpinReviewStatus(ctx, work);
-  await note(ctx, issueId, SLIPWAY, `opened pull request #${pull.number}.`);
+  return true;
+}
+
+export async function unlinkPullRequest(ctx: MutationCtx, row: Row): Promise<void> {
+  await endWatch(ctx, row._id);
+  await ctx.db.delete(row._id);
+  await unpinReviewStatus(ctx, await workOf(ctx, row.issueId));
+}
+
+const PUSHES_KEPT = 10;
+
+/** Until GitHub shows this commit, what is known about the head is about the past. */
+export async function awaitPush(ctx: MutationCtx, row: Row, sha: string): Promise<void> {
+  const pushes = [...row.pushes.filter((pushed) => pushed !== sha), sha].slice(-PUSHES_KEPT);
+  await ctx.db.patch(row._id, { pushes, awaited: sha === row.headSha ? undefined : { sha, at: Date.now() } });
+  await stir(ctx, row._id, sha === row.headSha ? undefined : "overtaken");
 }
 
 /**
  * Deliveries come late, twice and out of order, and GitHub's clock ticks in whole seconds. So older news is dropped, a
- * merge is final, and a delivery that ties with what is stored and disagrees with it is checked by reading GitHub.
+ * merge is final, and a delivery that ties with what is stored is left to the read that it prompts.
  */
 export async function updatePullRequest(
   ctx: MutationCtx,
-  row: Doc<"pullRequests">,
+  row: Row,
   pull: PullRequest,
   source: "delivery" | "read",
-): Promise<void> {
-  const merging = pull.state === "merged";
-  if (row.state === "merged" || (pull.updatedAt < row.updatedAt && !merging)) return;
-  const changed = pull.state !== row.state || pull.headSha !== row.headSha || pull.draft !== row.draft;
-  if (changed && !merging && pull.updatedAt === row.updatedAt && source === "delivery") {
-    await ctx.scheduler.runAfter(0, internal.github.pulls.refresh, { pullRequestId: row._id });
-    return;
-  }
+): Promise<"changed" | "same" | "stale"> {
+  if (row.state === "merged") return "same";
+  const outdated = source === "delivery" ? pull.updatedAt <= row.updatedAt : pull.updatedAt < row.updatedAt;
+  if (outdated && pull.state !== "merged") return "stale";
 
   const work = await workOf(ctx, row.issueId);
+  const moved = pull.headSha !== row.headSha;
   const reopened = row.state === "closed" && pull.state !== "closed" && pull.branch === work.branch;
-  await ctx.db.patch(row._id, { ...pull, round: reopened ? work.round : row.round });
-  if (changed) await unpinReviewStatus(ctx, work);
+  const arrived = moved && (pull.headSha === row.awaited?.sha || !row.pushes.includes(pull.headSha));
+  const changed = await patchChanged(ctx, row, {
+    ...pull,
+    ...(reopened && { round: work.round }),
+    ...(moved && { head: newHead(Date.now()) }),
+    ...(arrived && { awaited: undefined }),
+    ...(pull.state !== "open" && { problem: undefined }),
+  });
+  if (moved || pull.state !== row.state || pull.draft !== row.draft) await unpinReviewStatus(ctx, work);
   if (pull.state !== row.state) {
-    await note(
-      ctx,
-      row.issueId,
-      GITHUB,
-      `${pull.state === "open" ? "reopened" : pull.state} pull request #${pull.number}.`,
-    );
+    const verb = pull.state === "open" ? "reopened" : pull.state;
+    await note(ctx, row.issueId, GITHUB, `${verb} pull request #${pull.number}.`);
   }
-  await reconcile(ctx, row.issueId, GITHUB);
+  return changed ? "changed" : "same";
+}
+
+/** A person has acted on a pull request, so Slipway may try again whatever it had given up. */
+export async function moveOn(ctx: MutationCtx, work: Doc<"work">, ended: Id<"runs"> | undefined): Promise<void> {
+  await ctx.db.patch(work._id, { spent: NOTHING_SPENT, ...(ended && { movedOnFrom: ended }) });
 }

@@ -5,9 +5,10 @@ import { deriveStatus, nextStep } from "../domain/derive";
 import { runStatusOf } from "../domain/run";
 import { columnOf, type Status, satisfiesBlocker } from "../domain/status";
 import { dependentsOf } from "./blockers";
+import { followUp } from "./followUps";
 import { syncQueue } from "./queue";
 import { haltWork, queueRun } from "./runs";
-import { factsOf, type IssueState, stateOf } from "./state";
+import { factsOf, type IssueState, stateOf, troubleOf } from "./state";
 import { note, SLIPWAY } from "./timeline";
 
 /**
@@ -15,7 +16,7 @@ import { note, SLIPWAY } from "./timeline";
  * the only writer of statuses and of the queue. Calling it again changes nothing.
  */
 export async function reconcile(ctx: MutationCtx, issueId: Id<"issues">, actor: string = SLIPWAY): Promise<void> {
-  let state = await stateOf(ctx, issueId);
+  let state = await followUp(ctx, await stateOf(ctx, issueId));
   const step = nextStep(factsOf(state));
   if (step) {
     await { "queue-run": queueRun, halt: haltWork }[step](ctx, state);
@@ -34,7 +35,7 @@ async function storeStatus(ctx: MutationCtx, state: IssueState, actor: string): 
     status,
     column,
     movedAt: column === issue.column ? issue.movedAt : Date.now(),
-    reason,
+    reason: [reason, column !== "done" && troubleOf(state)].filter(Boolean).join(" ") || undefined,
     runStatus: facts.run && runStatusOf(facts.run.state),
     heldUntil: status === "held" ? run?.heldUntil : undefined,
     pullRequests: pullRequests.map(({ number, url, state }) => ({ number, url, state })),

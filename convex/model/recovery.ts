@@ -11,6 +11,7 @@ import { ticketOf } from "./queue";
 import { reconcile } from "./reconcile";
 import { load } from "./rows";
 import { awaitHost } from "./runs";
+import { startRead } from "./watches";
 
 type Deadline = Doc<"deadlines">;
 
@@ -20,6 +21,7 @@ type Deadline = Doc<"deadlines">;
  * - a run that is still blocked, or still held, under the same fence;
  * - a host's usage limit that has reset;
  * - a pull request that is still to be opened;
+ * - something on GitHub that is due to be read, or whose read has said nothing;
  * - a code or an upload that nobody used;
  * - or a subject that has moved on or gone, which needs nothing.
  */
@@ -48,6 +50,11 @@ export async function meetDeadline(ctx: MutationCtx, deadline: Deadline): Promis
     case "opening":
       if ((await ctx.db.get(subject.id))?.dueAt === deadline.at) await attemptOpening(ctx, subject.id);
       return;
+    case "watch": {
+      const watch = await ctx.db.get(subject.id);
+      if (watch?.dueAt === deadline.at) await startRead(ctx, watch, { polled: true });
+      return;
+    }
     case "code":
       if (await ctx.db.get(subject.id)) await ctx.db.delete(subject.id);
       return;

@@ -11,11 +11,12 @@ import { createDraft } from "./issues";
 import { renewLease } from "./leases";
 import { pendingMessages, updateMessage } from "./messages";
 import { startOpening } from "./openings";
+import { awaitPush } from "./pullRequests";
 import { ask } from "./questions";
 import { reconcile } from "./reconcile";
 import { load } from "./rows";
 import { endLease } from "./runs";
-import { stateOf, workOf } from "./state";
+import { isOwn, ownPull, stateOf, workOf } from "./state";
 import { note } from "./timeline";
 import { extendEntry, putEntry } from "./transcript";
 
@@ -120,7 +121,7 @@ async function recordSuggestion(
 /** Whether the branch is on GitHub with no pull request made or on its way, which Create PR mends. */
 async function lacksPullRequest(ctx: LeaseCtx, run: Doc<"runs">): Promise<boolean> {
   const { work, opening, pullRequests } = await stateOf(ctx, run.issueId);
-  const made = pullRequests.some((pull) => pull.branch === work.branch && pull.round === work.round);
+  const made = pullRequests.some((pull) => isOwn(pull, work) && pull.round === work.round);
   if (!work.pushedSha || opening || made) return false;
   return (await load(ctx, run.projectId)).repository.kind === "github";
 }
@@ -138,23 +139,26 @@ async function recordChanges(
 }
 
 async function recordPush(ctx: LeaseCtx, run: Doc<"runs">, push: ReportOf<"pushed">): Promise<void> {
-  const { issue, work, opening, pullRequests } = await stateOf(ctx, run.issueId);
+  const state = await stateOf(ctx, run.issueId);
+  const { issue, work, opening, source } = state;
   const { branch } = work;
   if (!branch) return;
   const moved = push.sha !== work.pushedSha;
   if (moved) await note(ctx, issue._id, ctx.host.name, `pushed ${push.sha.slice(0, 7)} to ${branch}.`);
   await ctx.db.patch(work._id, { pushedSha: push.sha });
+  const pull = ownPull(state);
+  if (pull) return awaitPush(ctx, pull, push.sha);
   if (!isActive(run.state)) {
     if (await lacksPullRequest(ctx, run)) await ctx.db.patch(work._id, { unpublished: true });
     return;
   }
 
   const { repository } = await load(ctx, run.projectId);
-  if (repository.kind !== "github" || pullRequests.some((pull) => pull.state === "open" && pull.branch === branch))
-    return;
+  if (repository.kind !== "github") return;
   if (opening && !opening.problem) return;
   // What GitHub refused before may have been the commits, the base or the repository, and any of them may be new.
   if (opening) await ctx.db.delete(opening._id);
+  const closes = source?.state === "open" ? `\n\nCloses ${source.repository}#${source.number}` : "";
   await startOpening(ctx, {
     workspaceId: issue.workspaceId,
     issueId: issue._id,
@@ -162,7 +166,7 @@ async function recordPush(ctx: LeaseCtx, run: Doc<"runs">, push: ReportOf<"pushe
     branch,
     base: push.base,
     title: titleOr(push.title, issue.title),
-    body: clip(push.body, LIMITS.pullRequestBodyLength),
+    body: clip(push.body, LIMITS.pullRequestBodyLength) + closes,
   });
 }
 

@@ -1,9 +1,9 @@
 import type { Doc, Id } from "../_generated/dataModel";
-import { settledStatus } from "../domain/derive";
+import { isReviewCause } from "../domain/followUps";
 import { clip, parseText, requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import { invalid, refusal } from "../domain/refusal";
-import { columnOf, type ManualStatus } from "../domain/status";
+import type { ManualStatus } from "../domain/status";
 import { PERMISSION } from "../domain/transcript";
 import type { MemberCtx } from "./access";
 import { attachFiles, deletePatch } from "./files";
@@ -11,18 +11,16 @@ import { isShared } from "./hosts";
 import { briefText } from "./issues";
 import { addMessage, pendingMessages, updateMessage } from "./messages";
 import { retryOpening } from "./openings";
+import { moveOn } from "./pullRequests";
 import { closeQuestion, closeQuestions } from "./questions";
 import { load } from "./rows";
-import { cancelRun, haltWork } from "./runs";
-import { activeRun, descriptionOf, factsOf, type IssueState, stateOf } from "./state";
+import { cancelRun, haltWork, NO_BRANCH, reopenWork } from "./runs";
+import { activeRun, canSuspend, descriptionOf, type IssueState, ownPull, stateOf } from "./state";
 import { note } from "./timeline";
 
 // What people ask of an issue. Each of these records facts, and `reconcile` acts on them.
 
 type Issue = Doc<"issues">;
-
-/** What the issue's branch leaves behind when it is merged or abandoned. */
-const NO_BRANCH = { branch: undefined, pushedSha: undefined, unpublished: false } as const;
 
 async function recordBrief(ctx: MemberCtx, { issue, work }: IssueState): Promise<void> {
   const description = await descriptionOf(ctx, issue._id);
@@ -41,20 +39,8 @@ async function recordBrief(ctx: MemberCtx, { issue, work }: IssueState): Promise
   });
 }
 
-/** Asks for a run, reopening the issue if it had ended. A person has acted, so the budgets are full again. */
 async function wantRun(ctx: MemberCtx, state: IssueState): Promise<void> {
-  const { work, pullRequests } = state;
-  const settled = settledStatus(factsOf(state));
-  const inReview =
-    work.pinned && columnOf(work.pinned) === "review" && pullRequests.some((pull) => pull.state === "open");
-  await ctx.db.patch(work._id, {
-    runWanted: true,
-    pinned: inReview ? work.pinned : undefined,
-    ...(settled && { round: work.round + 1, pushedSha: undefined }),
-    ...(settled === "merged" && NO_BRANCH),
-  });
-  const run = activeRun(state);
-  if (run) await ctx.db.patch(run._id, { repairs: 0, backoffs: 0 });
+  await reopenWork(ctx, state);
   await recordBrief(ctx, state);
 }
 
@@ -110,11 +96,22 @@ export async function answerQuestion(
 
 export async function requestStop(ctx: MemberCtx, issue: Issue): Promise<void> {
   const state = await stateOf(ctx, issue._id);
-  if (!activeRun(state) && state.questions.length === 0 && !state.opening) {
-    throw invalid(`Nothing is running on ${issue.key}.`);
-  }
+  const running = activeRun(state) || state.questions.length > 0 || state.opening;
+  if (!running && !canSuspend(state)) throw invalid(`Nothing is running on ${issue.key}.`);
   await haltWork(ctx, state);
-  await note(ctx, issue._id, ctx.user.name, "stopped the run.");
+  await ctx.db.patch(state.work._id, { suspended: true });
+  await note(ctx, issue._id, ctx.user.name, running ? "stopped the run." : "suspended automatic follow-ups.");
+}
+
+/** Failed CI and conflicts that still stand go to the agent again, since Stop may have cut their fix short. */
+export async function requestResume(ctx: MemberCtx, issue: Issue): Promise<void> {
+  const state = await stateOf(ctx, issue._id);
+  if (!state.work.suspended) throw invalid(`${issue.key} is not stopped.`);
+  await ctx.db.patch(state.work._id, { suspended: false });
+  await moveOn(ctx, state.work, state.run?._id);
+  const pull = ownPull(state);
+  if (pull) await ctx.db.patch(pull._id, { fixes: pull.fixes.filter(({ cause }) => isReviewCause(cause)) });
+  await note(ctx, issue._id, ctx.user.name, "resumed automatic follow-ups.");
 }
 
 /** Tries again whatever last went wrong. `changed` says that the issue's agent, model or effort was just edited. */

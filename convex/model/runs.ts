@@ -1,12 +1,15 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
+import { settledStatus } from "../domain/derive";
+import { NOTHING_SPENT } from "../domain/followUps";
 import { LIMITS, TIMES } from "../domain/limits";
 import { endingOf, isActive, type Outcome } from "../domain/run";
+import { columnOf } from "../domain/status";
 import { setDeadline } from "./deadlines";
 import { dropPendingFollowUps } from "./messages";
 import { closeQuestions } from "./questions";
 import { load } from "./rows";
-import { activeRun, type IssueState, workOf } from "./state";
+import { activeRun, factsOf, type IssueState, isOwn, workOf } from "./state";
 import { note, SLIPWAY } from "./timeline";
 import { putEntry } from "./transcript";
 
@@ -60,15 +63,50 @@ export async function cancelRun(ctx: MutationCtx, state: IssueState): Promise<vo
   await ctx.db.patch(run._id, { state: "cancelled", endedAt: Date.now(), ...cleared });
 }
 
+/** What the agent never heard of may be put to it again. */
+export async function forgetFixes(
+  ctx: MutationCtx,
+  { pullRequests }: IssueState,
+  dropped: Doc<"messages">[],
+): Promise<void> {
+  const causes = dropped.flatMap((message) => message.causes ?? []);
+  for (const pull of pullRequests) {
+    const fixes = pull.fixes.filter(({ cause }) => !causes.includes(cause));
+    if (fixes.length < pull.fixes.length) await ctx.db.patch(pull._id, { fixes });
+  }
+}
+
+/** What the issue's branch leaves behind when it is merged or abandoned. */
+export const NO_BRANCH = { branch: undefined, pushedSha: undefined, unpublished: false } as const;
+
+/** Asks for a run, reopening the issue if it had ended. A person has acted, so the budgets are full again. */
+export async function reopenWork(ctx: MutationCtx, state: IssueState): Promise<void> {
+  const { work, pullRequests } = state;
+  const [settled, run] = [settledStatus(factsOf(state)), activeRun(state)];
+  const inReview =
+    work.pinned && columnOf(work.pinned) === "review" && pullRequests.some((pull) => pull.state === "open");
+  const branchMerged = !run && pullRequests.findLast((pull) => isOwn(pull, work))?.state === "merged";
+  await ctx.db.patch(work._id, {
+    runWanted: true,
+    suspended: false,
+    spent: NOTHING_SPENT,
+    pinned: inReview ? work.pinned : undefined,
+    ...(settled && { round: work.round + 1, pushedSha: undefined }),
+    ...((settled === "merged" || branchMerged) && NO_BRANCH),
+  });
+  if (run) await ctx.db.patch(run._id, { repairs: 0, backoffs: 0 });
+}
+
 /** Ends everything that is under way or asked for. */
 export async function haltWork(ctx: MutationCtx, state: IssueState): Promise<void> {
   await cancelRun(ctx, state);
-  await dropPendingFollowUps(ctx, state.issue._id);
+  await forgetFixes(ctx, state, await dropPendingFollowUps(ctx, state.issue._id));
   if (state.opening) await ctx.db.delete(state.opening._id);
   await ctx.db.patch(state.work._id, {
     runWanted: false,
     publishWanted: false,
     unheard: [],
+    replies: [],
     unpublished: state.work.unpublished || state.opening !== null,
   });
 }

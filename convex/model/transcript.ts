@@ -1,6 +1,6 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
-import { type Entry, ROWS_PER_ENTRY, type Row, TAIL_ROWS } from "../domain/transcript";
+import { type Entry, ROWS_PER_ENTRY, type Row, TAIL_ROWS, TranscriptFold } from "../domain/transcript";
 
 type TranscriptId = Id<"transcripts">;
 type StoredRow = Doc<"transcriptRows">;
@@ -96,4 +96,18 @@ export async function pageBefore(ctx: QueryCtx, transcriptId: TranscriptId, befo
 export async function lastPage(ctx: QueryCtx, transcriptId: TranscriptId): Promise<Page & { cursor: number }> {
   const cursor = await lastSeq(ctx, transcriptId);
   return { ...(await pageBefore(ctx, transcriptId, cursor + 1)), cursor };
+}
+
+const RECENT_PAGES = 10;
+
+/** The last several hundred entries, oldest first. */
+export async function recentEntries(ctx: QueryCtx, transcriptId: TranscriptId): Promise<Entry[]> {
+  const fold = new TranscriptFold();
+  let page: Page = await lastPage(ctx, transcriptId);
+  for (let count = 1; ; count++) {
+    fold.add(page.rows);
+    if (page.start === 0 || count === RECENT_PAGES) break;
+    page = await pageBefore(ctx, transcriptId, page.start);
+  }
+  return fold.entries().map(({ entry }) => entry);
 }

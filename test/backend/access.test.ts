@@ -3,27 +3,15 @@ import { expect, it } from "vitest";
 import { api } from "../../convex/_generated/api";
 import { newSecret, TOKEN_ISSUER } from "../../convex/domain/credential";
 import { FILES_PATH } from "../../convex/domain/files";
-import { WEBHOOK_PATH } from "../../convex/domain/github";
+import { APP_CREATED_PATH, APP_INSTALLED_PATH, WEBHOOK_PATH } from "../../convex/domain/github";
 import { refusal, refusalOf } from "../../convex/domain/refusal";
 import http from "../../convex/http";
-import { addCredential } from "../../convex/model/credentials";
-import { createWorkspace } from "../../convex/model/workspaces";
 import schema from "../../convex/schema";
-import { call, download, enrol, PAGE, personIn, publicFunctions, signIn, team, upload } from "./fixture";
+import { call, download, enrol, outsider, PAGE, publicFunctions, team, upload } from "./fixture";
+import { installApp } from "./github-app";
 
 /** Every name and text in the victim's workspace holds this word. */
-const PRIVATE = "private";
-
-/** No public function makes a second workspace. */
-async function outsider(t) {
-  const secret = newSecret();
-  const workspaceId = await t.run(async (ctx) => {
-    const userId = await ctx.db.insert("users", { name: "Outsider" });
-    await addCredential(ctx, secret, { kind: "person", userId });
-    return createWorkspace(ctx, "Elsewhere", userId);
-  });
-  return { workspaceId, ...personIn(workspaceId, await signIn(t, secret)) };
-}
+const PRIVATE = "confidential";
 
 async function scene() {
   const world = await team({ project: { setupScript: PRIVATE }, host: { name: PRIVATE } });
@@ -127,6 +115,25 @@ const TABLE = {
   "secrets:forRun": underLease(),
   "github/connection:status": inWorkspace(VIEWERS),
   "github/connection:connect": inWorkspace(ADMINS, (s) => ({ token: s.github.token, apiUrl: s.github.url }), OWN_ONLY),
+  "github/connection:deliveries": inWorkspace(VIEWERS),
+  "github/connection:disconnect": inWorkspace(ADMINS),
+  "github/app:begin": inWorkspace(ADMINS, () => ({ returnUrl: "https://slipway.example/settings" }), OWN_ONLY),
+  "github/app:gitAccess": { ...underLease(), prepare: (s) => installApp(s) },
+  "github/repositories:list": inWorkspace(ADMINS),
+  "github/repositories:inspect": inWorkspace(ADMINS, () => ({ repository: "acme/api" }), OWN_ONLY),
+  "github/pulls:link": inWorkspace(MEMBERS, ({ issue, github }) => ({ issue, url: github.open("other").html_url })),
+  "github/pulls:unlink": inWorkspace(MEMBERS, ({ issue, github }) => ({ issue, url: github.pulls[0].html_url }), {
+    prepare: ({ owner, issue, github }) =>
+      owner.ask(api.github.pulls.link, { issue, url: github.open("other").html_url }),
+  }),
+  "github/intake:importIssue": inWorkspace(MEMBERS, ({ github }) => ({
+    project: "ENG",
+    url: github.fileIssue("Bug", "").html_url,
+  })),
+  "issues:resume": inWorkspace(MEMBERS, anIssue, {
+    prepare: ({ owner, issue }) => owner.ask(api.issues.stop, { issue }),
+  }),
+  "hosts:projects": { entitled: HOSTS, args: none },
   "issues:column": inWorkspace(VIEWERS, () => ({ column: "todo", project: "ENG", paginationOpts: PAGE })),
   "issues:view": inWorkspace(VIEWERS, anIssue, { quiet: null }),
   "issues:timeline": inWorkspace(VIEWERS, ({ issue }) => ({ issue, paginationOpts: PAGE })),
@@ -197,11 +204,18 @@ it("has a row for every public function and file route", () => {
   const rows = Object.keys(TABLE).filter((name) => name.includes(":"));
   expect(rows.sort()).toEqual(publicFunctions.toSorted());
   const routes = http.getRoutes().flatMap(([path, method]) => (method === "OPTIONS" ? [] : `${method} ${path}`));
-  expect(routes.sort()).toEqual([`GET ${FILES_PATH}/*`, `POST ${FILES_PATH}`, `POST ${WEBHOOK_PATH}`]);
+  expect(routes.sort()).toEqual([
+    `GET ${FILES_PATH}/*`,
+    `GET ${APP_CREATED_PATH}`,
+    `GET ${APP_INSTALLED_PATH}`,
+    `POST ${FILES_PATH}`,
+    `POST ${WEBHOOK_PATH}`,
+  ]);
 });
 
 it.each(Object.entries(TABLE))("lets only those entitled use %s", async (name, row) => {
   const s = await scene();
+  await row.prepare?.(s);
   const args = row.args(s);
   const attempts = Object.entries(s.callers).flatMap(([who, client]) =>
     row.entitled.includes(who) ? [] : [[who, client, args]],
@@ -233,6 +247,8 @@ it("shows an outsider and their host nothing of the victim's, and lets them chan
   const view = await s.owner.view(s.issue);
   const rows = Object.entries(TABLE).filter(([name, row]) => !row.namesVictim && !row.key && name !== "auth:signOut");
   for (const [name, row] of rows) {
+    if (name.startsWith("github/"))
+      await s.other.ask(api.github.connection.connect, { token: s.github.token, apiUrl: s.github.url });
     const args = row.args({ ...s, workspaceId: s.other.workspaceId });
     if (args.runId) continue;
     const client = row.entitled.includes("holder") ? s.callers["foreign host"] : s.other.client;

@@ -8,6 +8,8 @@ import { FILES_PATH } from "../../convex/domain/files";
 import { TIMES } from "../../convex/domain/limits";
 import { refusalOf } from "../../convex/domain/refusal";
 import { TranscriptFold } from "../../convex/domain/transcript";
+import { addCredential } from "../../convex/model/credentials";
+import { createWorkspace } from "../../convex/model/workspaces";
 import schema from "../../convex/schema";
 import { fakeGithub, WEBHOOK_SECRET } from "./github";
 
@@ -33,6 +35,7 @@ beforeEach(() => {
   vi.useFakeTimers({ now: Date.UTC(2027, 0, 4), toFake: ["setTimeout", "clearTimeout", "Date"] });
   vi.stubEnv("SIGNING_KEY", SIGNING_KEY);
   vi.stubEnv("ENCRYPTION_KEY", "A".repeat(43));
+  vi.stubEnv("CONVEX_SITE_URL", "https://slipway.example");
   vi.stubEnv("GITHUB_WEBHOOK_SECRET", WEBHOOK_SECRET);
 });
 afterEach(() => {
@@ -150,6 +153,17 @@ export async function enrol(t, person, { name = "laptop", agents = ["claude"], .
       return order ? heldRun(client, order) : undefined;
     },
   };
+}
+
+/** No public function makes a second workspace. */
+export async function outsider(t) {
+  const secret = newSecret();
+  const workspaceId = await t.run(async (ctx) => {
+    const userId = await ctx.db.insert("users", { name: "Outsider" });
+    await addCredential(ctx, secret, { kind: "person", userId });
+    return createWorkspace(ctx, "Elsewhere", userId);
+  });
+  return { workspaceId, ...personIn(workspaceId, await signIn(t, secret)) };
 }
 
 /** A new deployment: its owner, the project ENG on GitHub, and one host of the owner's. */

@@ -1,67 +1,176 @@
 import { Webhooks } from "@octokit/webhooks";
 import { vi } from "vitest";
 import { WEBHOOK_PATH } from "../../convex/domain/github";
+import { answer } from "./github-api";
 
 export const WEBHOOK_SECRET = "webhook secret";
 const URL_OF_API = "http://127.0.0.1:1";
-const REPOSITORY = { id: 7, full_name: "acme/api" };
 
-/** Stands in for `fetch`, with the part of GitHub's API that the backend calls. */
+export const sha = (number) => number.toString(16).padStart(40, "0");
+const user = (login) => ({ login, type: login.endsWith("[bot]") ? "Bot" : "User" });
+
+/**
+ * Stands in for `fetch`, with the part of GitHub's API that the backend calls. Each change returns the delivery that
+ * GitHub would send for it, which a test passes to `deliver` or drops.
+ */
 export function fakeGithub(t) {
+  let lastId = 1000;
+  const nextId = () => ++lastId;
+  const event = (name, payload) => ({ name, body: JSON.stringify({ ...payload, repository: github.repository }) });
   const github = {
     url: URL_OF_API,
     token: "the-github-token",
-    pulls: [],
-    /** While set, answers every request in GitHub's place if it returns a response. */
+    login: "acme-bot",
+    repository: {
+      id: 7,
+      full_name: "acme/api",
+      url: `${URL_OF_API}/repos/acme/api`,
+      private: true,
+      default_branch: "main",
+    },
+    formerNames: [],
+    /** While true, a commit with no check of its own has one that passed. */
+    green: true,
+    writers: ["acme-bot", "reviewer", "maintainer"],
+    ...{ pulls: [], issues: [], checkRuns: [], workflowRuns: [], statuses: [], reviews: [], comments: [] },
+    ...{ deployments: [], reruns: [], rerequests: [], authors: {}, rules: [], app: undefined },
+    /** Every request as "METHOD path status". */
+    requests: [],
+    /** While set, is given each request's method and path, and answers in GitHub's place if it returns a response. */
     intercept: undefined,
+    nextId,
 
     open(branch, title = "By hand", body = "") {
       const number = github.pulls.length + 1;
       const pull = {
-        ...{ number, title, body, state: "open", merged: false, draft: false },
-        html_url: `https://github.example/acme/api/pull/${number}`,
+        ...{ number, title, body, state: "open", merged: false, draft: false, mergeable: true },
+        html_url: `${URL_OF_API}/acme/api/pull/${number}`,
         updated_at: new Date().toISOString(),
-        head: { ref: branch, sha: "a".repeat(40) },
-        base: { repo: REPOSITORY },
+        head: { ref: branch, sha: "a".repeat(40), repo: github.repository },
+        base: { ref: "main", repo: github.repository },
       };
       github.pulls.push(pull);
       return pull;
     },
 
-    /** Changes a pull request, `seconds` after its last change, and returns the delivery that GitHub would send. */
+    /** Changes a pull request, `seconds` after its last change. */
     change(pull, fields, seconds = 1) {
       const updated_at = new Date(Date.parse(pull.updated_at) + seconds * 1000).toISOString();
-      return JSON.stringify({ pull_request: Object.assign(pull, fields, { updated_at }), repository: REPOSITORY });
+      return event("pull_request", { pull_request: Object.assign(pull, fields, { updated_at }) }).body;
     },
 
-    async deliver(body, headers = {}, secret = WEBHOOK_SECRET) {
+    push(pull, commit, author = "maintainer", seconds = 1) {
+      github.authors[commit] = user(author);
+      return github.change(pull, { head: { ...pull.head, sha: commit } }, seconds);
+    },
+
+    /** A new check run on the head, which replaces an earlier one of its name. No conclusion means running. */
+    check({ head }, conclusion, fields = {}) {
+      const id = nextId();
+      const run = {
+        ...{ id, name: "test", head_sha: head.sha, check_suite: { id: 1 }, html_url: `https://ci.example/${id}` },
+        ...{ status: conclusion ? "completed" : "in_progress", conclusion, ...fields },
+      };
+      github.checkRuns.push(run);
+      return event("check_run", { check_run: run });
+    },
+
+    /** A workflow run on the head, with one job. */
+    workflow(pull, conclusion, job = {}) {
+      const id = nextId();
+      const run = {
+        ...{ id, name: "CI", head_sha: pull.head.sha, check_suite_id: id, workflow_id: 1, event: "pull_request" },
+        ...{ status: conclusion ? "completed" : "in_progress", conclusion },
+      };
+      github.workflowRuns.push(run);
+      if (job) github.check(pull, conclusion, { check_suite: { id }, ...job });
+      return event("workflow_run", { workflow_run: run });
+    },
+
+    status({ head }, state, description) {
+      const status = { id: nextId(), sha: head.sha, context: "jenkins", state, description };
+      github.statuses = [...github.statuses.filter((old) => old.sha !== head.sha), status];
+      return event("status", status);
+    },
+
+    review(pull, login, state, body = "", inline = []) {
+      const review = { id: nextId(), number: pull.number, user: user(login), state, body, commit_id: pull.head.sha };
+      github.reviews.push(review);
+      for (const text of inline) {
+        github.comment(pull, login, text, { path: "src/app.ts", line: 12, pull_request_review_id: review.id });
+      }
+      return event("pull_request_review", { review, pull_request: pull });
+    },
+
+    dismiss(pull, login) {
+      const review = github.reviews.findLast((each) => each.user.login === login && each.state !== "COMMENTED");
+      if (review) review.state = "DISMISSED";
+      return event("pull_request_review", { review, pull_request: pull });
+    },
+
+    /** On a pull request or an issue. With a `path`, it is an inline comment. */
+    comment({ number }, login, body, fields = {}) {
+      const comment = { id: nextId(), number, user: user(login), body, ...fields };
+      github.comments.push(comment);
+      if (fields.path) return event("pull_request_review_comment", { comment, pull_request: { number } });
+      return event("issue_comment", { comment, issue: { number } });
+    },
+
+    fileIssue(title, body) {
+      const number = 500 + github.issues.length;
+      github.issues.push({ number, title, body, state: "open", html_url: `${URL_OF_API}/acme/api/issues/${number}` });
+      return github.issues.at(-1);
+    },
+
+    closeIssue(issue, login, state_reason) {
+      return event("issues", {
+        issue: Object.assign(issue, { state: "closed", closed_by: user(login), state_reason }),
+      });
+    },
+
+    /** Reports on the deployment of a commit to an environment, starting one if there is none. */
+    deploy(commit, state, environment = "production") {
+      let deployment = github.deployments.find((each) => each.sha === commit && each.environment === environment);
+      if (!deployment) {
+        deployment = {
+          id: nextId(),
+          sha: commit,
+          environment,
+          production_environment: environment === "production",
+          reports: [],
+        };
+        github.deployments.unshift(deployment);
+      }
+      deployment.reports.unshift({ id: nextId(), state });
+      return event("deployment_status", { deployment });
+    },
+
+    rename(full_name) {
+      github.formerNames.push(github.repository.full_name);
+      Object.assign(github.repository, { full_name, url: `${URL_OF_API}/repos/${full_name}` });
+      return event("repository", { action: "renamed" });
+    },
+
+    /** Takes an event, or the body of a `pull_request` one. */
+    async deliver(delivery, headers = {}, secret = WEBHOOK_SECRET, path = WEBHOOK_PATH) {
+      const { name, body } = typeof delivery === "string" ? { name: "pull_request", body: delivery } : delivery;
       const signature = await new Webhooks({ secret }).sign(body);
-      const sent = { "X-GitHub-Event": "pull_request", "X-Hub-Signature-256": signature, ...headers };
-      return (await t.fetch(WEBHOOK_PATH, { method: "POST", body, headers: sent })).status;
+      const sent = { "X-GitHub-Event": name, "X-Hub-Signature-256": signature, ...headers };
+      return (await t.fetch(path, { method: "POST", body, headers: sent })).status;
     },
 
-    merge: (pull) => github.deliver(github.change(pull, { state: "closed", merged: true })),
+    merge: (pull) =>
+      github.deliver(github.change(pull, { state: "closed", merged: true, merge_commit_sha: sha(900 + pull.number) })),
     close: (pull) => github.deliver(github.change(pull, { state: "closed" })),
     reopen: (pull) => github.deliver(github.change(pull, { state: "open" })),
   };
 
-  const openOn = (branch) => github.pulls.filter((pull) => pull.state === "open" && pull.head.ref === branch);
-  const refuse = (status, message) => Response.json({ message }, { status });
-  vi.stubGlobal("fetch", async (address, { method, headers, body }) => {
-    const intercepted = await github.intercept?.();
-    if (intercepted) return intercepted;
-    const { origin, pathname, searchParams } = new URL(address);
-    if (origin !== URL_OF_API) throw new Error(`Nothing listens at ${origin}`);
-    if (headers.authorization !== `token ${github.token}`) return refuse(401, "Bad credentials");
-    if (pathname === "/user") return Response.json({ login: "acme-bot" });
-    const [known, number] = /^\/repos\/acme\/api\/pulls(?:\/(\d+))?$/.exec(pathname) ?? [];
-    if (!known) return refuse(404, "Not Found");
-    if (number) return Response.json(github.pulls[number - 1]);
-    if (method === "GET") return Response.json(openOn(searchParams.get("head").replace("acme:", "")));
-    const wanted = JSON.parse(body);
-    if (openOn(wanted.head).length > 0) return refuse(422, "A pull request already exists");
-    if (!wanted.title || wanted.title.length > 256 || wanted.body.length > 65_536) return refuse(422, "Invalid text");
-    return Response.json(github.open(wanted.head, wanted.title, wanted.body), { status: 201 });
+  vi.stubGlobal("fetch", async (address, request) => {
+    const url = new URL(address);
+    const line = `${request.method} ${url.pathname}`;
+    const response = (await github.intercept?.(line, url)) ?? (await answer(github, url, request));
+    github.requests.push(`${line} ${response.status}`);
+    return response;
   });
   return github;
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
-import { api, internal } from "../../convex/_generated/api";
+import { api } from "../../convex/_generated/api";
 import { WEBHOOK_PATH } from "../../convex/domain/github";
 import { MINUTE, PAGE, PUSHED, refused, team } from "./fixture";
 
@@ -22,7 +22,7 @@ describe("opening a pull request", () => {
 
     const { page } = await owner.ask(api.issues.timeline, { issue, paginationOpts: PAGE });
     const statuses = page.flatMap(({ event }) => event.to ?? []).reverse();
-    expect(statuses).toEqual(["todo", "queued", "in-progress", "ready-for-review", "merged"]);
+    expect(statuses).toEqual(["todo", "queued", "in-progress", "testing", "ready-for-review", "merged"]);
     expect(await owner.view(issue)).toMatchObject({ column: "done", pullRequests: [{ number: 1, state: "merged" }] });
   });
 
@@ -126,7 +126,9 @@ describe("opening a pull request", () => {
 
   it("does not let one from before a reset decide the issue", async () => {
     const { owner, github, published } = await team();
-    github.intercept = async () => void (await owner.ask(api.issues.reset, { issue: "ENG-1" }));
+    github.intercept = async (line) => {
+      if (line.startsWith("POST")) await owner.ask(api.issues.reset, { issue: "ENG-1" });
+    };
     const { issue, pull } = await published();
     await github.close(pull);
     expect(await owner.view(issue)).toMatchObject({ status: "todo", pullRequests: [{ state: "closed" }] });
@@ -237,7 +239,7 @@ describe("a review status set by hand", () => {
     await github.deliver(github.change(pull, { title: "Renamed" }));
     expect(await owner.status(issue)).toBe("approved");
     await github.deliver(github.change(pull, { head: { ...pull.head, sha: "c".repeat(40) } }));
-    expect(await owner.status(issue)).toBe("ready-for-review");
+    expect(await owner.status(issue)).toBe("testing");
   });
 
   it("does not carry over to a pull request that opens later", async () => {
@@ -287,7 +289,7 @@ describe("webhooks", () => {
     const body = github.change(pull, MERGED);
     expect(await github.deliver(body, { "X-GitHub-Event": "ping" })).toBe(202);
     expect(await github.deliver(body.replaceAll('"id":7', '"id":8'))).toBe(200);
-    expect(await github.deliver(body.replace("github.example", "other.example"))).toBe(200);
+    expect(await github.deliver(body.replaceAll(github.url, "https://other.example"))).toBe(200);
     expect(await github.deliver('{"pull_request":{}}')).toBe(202);
     expect(await github.deliver("{")).toBe(400);
     expect(await owner.status(issue)).toBe("ready-for-review");
@@ -310,11 +312,10 @@ describe("webhooks", () => {
   });
 
   it("heals a lost delivery by reading GitHub", async () => {
-    const { t, owner, github, published, pass } = await team();
+    const { owner, github, published, pass } = await team();
     const { issue, pull } = await published();
     github.change(pull, MERGED);
-    await t.mutation(internal.github.pulls.refreshOpen, { cursor: null });
-    await pass();
+    await pass(15_000);
     expect(await owner.status(issue)).toBe("merged");
   });
 });

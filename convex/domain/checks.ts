@@ -1,0 +1,111 @@
+import { type Infer, v } from "convex/values";
+import { literals } from "convex-helpers/validators";
+
+/** The first that any check has is the commit's. `stalled` is not green, and not the agent's to fix. */
+const CHECK_PRECEDENCE = ["running", "failed", "stalled", "passed"] as const;
+export type CheckState = (typeof CHECK_PRECEDENCE)[number];
+
+/** A check run, a commit status, or a workflow run that its jobs do not speak for. */
+export const vCheck = v.object({
+  /** Differs between one attempt and the next. */
+  id: v.string(),
+  name: v.string(),
+  state: literals(...CHECK_PRECEDENCE),
+  url: v.optional(v.string()),
+  /** What a failed check says about itself. */
+  summary: v.optional(v.string()),
+  workflow: v.optional(v.object({ runId: v.number(), name: v.string() })),
+  jobId: v.optional(v.number()),
+  /** Present once Slipway has looked for a failed job's log. */
+  evidence: v.optional(v.object({ step: v.optional(v.string()), log: v.optional(v.string()) })),
+});
+export type Check = Infer<typeof vCheck>;
+
+const STATE_OF_CONCLUSION = new Map<string, CheckState>([
+  ["success", "passed"],
+  ["neutral", "passed"],
+  ["skipped", "passed"],
+  ["failure", "failed"],
+  ["error", "failed"],
+  ["timed_out", "failed"],
+  ["startup_failure", "failed"],
+  ["pending", "running"],
+]);
+
+/** Cancelled, stale, needing action, and whatever GitHub adds later, are stalled. */
+export function checkState(status: string, conclusion: string | null | undefined): CheckState {
+  return status === "completed" ? (STATE_OF_CONCLUSION.get(conclusion ?? "") ?? "stalled") : "running";
+}
+
+/** A check run or a workflow run. A suite is only ever seen through its runs, so an empty one counts for nothing. */
+export interface CiRun {
+  id: number;
+  suiteId?: number;
+  name: string;
+  state: CheckState;
+  url?: string;
+  summary?: string;
+}
+
+export interface WorkflowRun extends CiRun {
+  /** The workflow and the event that started it. A later run with the same one replaces this run. */
+  trigger: string;
+  attempt: number;
+}
+
+function newest<Run extends CiRun>(runs: Run[], keyOf: (run: Run) => string): Run[] {
+  return [...new Map(runs.toSorted((a, b) => a.id - b.id).map((run) => [keyOf(run), run])).values()];
+}
+
+/** A workflow may be waiting for jobs that do not exist yet, or may have failed before any started. */
+function speaksForItself(workflow: WorkflowRun, jobs: CiRun[]): boolean {
+  if (jobs.length === 0) return true;
+  if (workflow.state === "running") return !jobs.some(({ state }) => state === "running");
+  return workflow.state !== "passed" && jobs.every(({ state }) => state === "passed");
+}
+
+/** One list of what counts on a commit, without the runs that later ones have replaced. Most pressing first. */
+export function mergeChecks(checkRuns: CiRun[], workflowRuns: WorkflowRun[], statuses: Check[]): Check[] {
+  const workflows = newest(workflowRuns, ({ trigger }) => trigger);
+  const runs = newest(checkRuns, ({ suiteId, name }) => `${suiteId}/${name}`);
+  const asCheck = ({ id, name, state, url, summary }: CiRun): Check => ({ id: `run/${id}`, name, state, url, summary });
+
+  const ofActions = workflows.flatMap((each): Check[] => {
+    const workflow = { runId: each.id, name: each.name };
+    const jobs = runs.filter(({ suiteId }) => suiteId !== undefined && suiteId === each.suiteId);
+    const whole = { ...asCheck(each), id: `workflow/${each.id}/${each.attempt}`, workflow };
+    return [
+      ...jobs.map((job) => ({ ...asCheck(job), workflow, jobId: job.id })),
+      ...(speaksForItself(each, jobs) ? [whole] : []),
+    ];
+  });
+  const actionsSuites = new Set(workflowRuns.flatMap(({ suiteId }) => suiteId ?? []));
+  const ofApps = runs
+    .filter(({ suiteId }) => suiteId === undefined || !actionsSuites.has(suiteId))
+    .filter((run) => run.state !== "stalled" || !runs.some(({ id, name }) => name === run.name && id > run.id))
+    .map(asCheck);
+  return [...ofActions, ...ofApps, ...statuses].sort(
+    (a, b) => CHECK_PRECEDENCE.indexOf(a.state) - CHECK_PRECEDENCE.indexOf(b.state) || a.name.localeCompare(b.name),
+  );
+}
+
+/** `*` stands for any text, and letter case does not matter. */
+function matches(pattern: string, name: string): boolean {
+  const [first = "", ...parts] = pattern.toLowerCase().split("*");
+  const [text, last] = [name.toLowerCase(), parts.pop()];
+  if (last === undefined) return text === first;
+  let from = text.startsWith(first) ? first.length : -1;
+  for (const part of parts) from = from < 0 || !text.includes(part, from) ? -1 : text.indexOf(part, from) + part.length;
+  return from >= 0 && text.slice(from).endsWith(last);
+}
+
+export function isIgnored({ name, workflow }: Check, ignoredChecks: string[]): boolean {
+  return ignoredChecks.some((pattern) => matches(pattern, name) || (workflow && matches(pattern, workflow.name)));
+}
+
+/** The commit's state, and the checks that give it. No state means that no check counts. */
+export function judgeChecks(checks: Check[], ignoredChecks: string[]): { state?: CheckState; checks: Check[] } {
+  const counted = checks.filter((check) => !isIgnored(check, ignoredChecks));
+  const state = CHECK_PRECEDENCE.find((candidate) => counted.some((check) => check.state === candidate));
+  return { state, checks: counted.filter((check) => check.state === state) };
+}

@@ -1,0 +1,62 @@
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+
+/** Durations in milliseconds. */
+export const POLLING = {
+  /** Right after a push, and while checks run. */
+  hurried: 5 * SECOND,
+  active: 12 * SECOND,
+  quiet: MINUTE,
+  idle: 5 * MINUTE,
+  activeFor: 30 * MINUTE,
+  quietFor: 24 * 60 * MINUTE,
+  /** Webhooks count as healthy for this long after a delivery, unless a poll finds news that none announced. */
+  healthyFor: 30 * MINUTE,
+  /** How long GitHub gets to start CI, show a push or begin a re-run. */
+  grace: MINUTE,
+  /** Comments with less than this between them make one follow-up. */
+  burstGap: 3 * SECOND,
+  longestBurst: 30 * SECOND,
+  betweenWrites: SECOND,
+  /** A read gives up before its watchdog starts another. */
+  read: 50 * SECOND,
+  watchdog: MINUTE,
+  /** How long after a merge its deployments are followed. */
+  deployments: 7 * 24 * 60 * MINUTE,
+  deliveriesKept: 3 * 24 * 60 * MINUTE,
+} as const;
+
+export interface Tempo {
+  /** Something is expected to change soon. */
+  expecting: boolean;
+  unchangedFor: number;
+  webhooksHealthy: boolean;
+}
+
+export function pollInterval({ expecting, unchangedFor, webhooksHealthy }: Tempo): number {
+  if (unchangedFor > POLLING.quietFor) return POLLING.idle;
+  if (unchangedFor > POLLING.activeFor) return webhooksHealthy ? POLLING.idle : POLLING.quiet;
+  if (webhooksHealthy) return expecting ? POLLING.active : POLLING.quiet;
+  return expecting ? POLLING.hurried : POLLING.active;
+}
+
+/** After the `failures`th failed read in a row. */
+export function retryDelay(failures: number, passing: boolean): number {
+  return Math.min(POLLING.hurried * 2 ** (failures - 1), passing ? POLLING.quiet : POLLING.idle);
+}
+
+/** GitHub's advice for a limit that names no time: a minute, and longer each time. */
+export function limitBackoff(strikes: number): number {
+  return Math.min(MINUTE * 2 ** strikes, 15 * MINUTE);
+}
+
+/** GitHub's secondary limit is 900 points a minute, and a read costs one. These two add up to less. */
+const POINTS_A_MINUTE = 650;
+const BURST_POINTS = 200;
+const POINT_MS = MINUTE / POINTS_A_MINUTE;
+
+/** A leaky bucket. `drainedAt` is when the points spent so far will have been earned. */
+export function pace(drainedAt: number, points: number, now: number): { startAt: number; drainedAt: number } {
+  const drained = Math.max(drainedAt, now) + points * POINT_MS;
+  return { startAt: Math.max(now, drained - BURST_POINTS * POINT_MS), drainedAt: drained };
+}

@@ -1,0 +1,179 @@
+import { v } from "convex/values";
+import * as z from "zod/mini";
+import { internal } from "../_generated/api";
+import { action, httpAction, internalMutation, type MutationCtx } from "../_generated/server";
+import { randomHex } from "../domain/credential";
+import {
+  APP_CREATED_PATH,
+  APP_INSTALLED_PATH,
+  isLoopback,
+  parseApiUrl,
+  WEBHOOK_PATH,
+  webUrlOf,
+} from "../domain/github";
+import { invalid } from "../domain/refusal";
+import { hasRole } from "../domain/roles";
+import { vGithubCredential } from "../githubTables";
+import { adminMutation, findMember, internalLeaseQuery, vLeaseArgs } from "../model/access";
+import { accessTo, connectionOf, replaceConnection } from "../model/connections";
+import { consumeCode, issueCode } from "../model/credentials";
+import { seal } from "../model/keys";
+import { projectsOf } from "../model/projects";
+import { repositoryNamed, tryEverything } from "../model/repositories";
+import { load } from "../model/rows";
+import { insist, ownClient } from "./access";
+import { installationOn, installationToken, toPkcs8 } from "./appAuth";
+import { explainFailure, githubClient, splitSlug } from "./client";
+import { EVENT_NAMES, zUrl } from "./payloads";
+
+// The manifest flow: `begin`, GitHub's form, `created`, GitHub's choice of repositories, `installed`.
+
+/** Write access to checks is left out, since GitHub would then open an empty suite for the App on every push. */
+const PERMISSIONS = {
+  ...{ contents: "write", workflows: "write", pull_requests: "write", issues: "write", actions: "write" },
+  ...{ checks: "read", statuses: "read", deployments: "read", metadata: "read" },
+};
+
+/** Returns the form that the browser posts to GitHub. */
+export const begin = adminMutation({
+  args: { returnUrl: v.string(), apiUrl: v.optional(v.string()), organization: v.optional(v.string()) },
+  handler: async (ctx, { returnUrl, ...args }) => {
+    if (!zUrl.check(z.maxLength(2000)).safeParse(returnUrl).success)
+      throw invalid("The address to return to is not a web URL.");
+    const organization = args.organization?.trim().replace(/^@/, "");
+    if (organization && !/^[\w-]{1,100}$/.test(organization)) {
+      throw invalid(`"${organization}" is not an organization's name. Use the name in its URL.`);
+    }
+    const [apiUrl, site, { workspaceId }] = [parseApiUrl(args.apiUrl), process.env.CONVEX_SITE_URL ?? "", ctx];
+    const state = await issueCode(ctx, { kind: "github-app", workspaceId, userId: ctx.user._id, apiUrl, returnUrl });
+    // GitHub refuses a manifest whose hook it could never reach. Such an App works by polling.
+    const reachable = !isLoopback(new URL(site).hostname) || isLoopback(new URL(apiUrl).hostname);
+    const manifest = {
+      name: `Slipway ${(await load(ctx, workspaceId)).slug.slice(0, 19)} ${randomHex(3)}`,
+      url: new URL(returnUrl).origin,
+      public: false,
+      redirect_url: site + APP_CREATED_PATH,
+      setup_url: site + APP_INSTALLED_PATH,
+      default_permissions: PERMISSIONS,
+      ...(reachable && {
+        hook_attributes: { url: `${site}${WEBHOOK_PATH}?workspace=${workspaceId}` },
+        default_events: EVENT_NAMES,
+      }),
+    };
+    const owner = organization ? `/organizations/${organization}` : "";
+    return { url: `${webUrlOf(apiUrl)}${owner}/settings/apps/new?state=${state}`, manifest: JSON.stringify(manifest) };
+  },
+});
+
+/** A state is good once, and only while the person who began is still an admin. */
+async function consumeState(ctx: MutationCtx, state: string) {
+  const grant = await consumeCode(ctx, state);
+  if (grant?.kind !== "github-app") return null;
+  const member = await findMember(ctx, grant.workspaceId, grant.userId);
+  return member && hasRole(member.role, "admin") ? grant : null;
+}
+
+/** Trades a state for the next step's. */
+export const advance = internalMutation({
+  args: { state: v.string() },
+  handler: async (ctx, { state }) => {
+    const grant = await consumeState(ctx, state);
+    if (!grant || grant.created) return null;
+    return { ...grant, state: await issueCode(ctx, { ...grant, created: true }) };
+  },
+});
+
+export const store = internalMutation({
+  args: { workspaceId: v.id("workspaces"), apiUrl: v.string(), login: v.string(), credential: vGithubCredential },
+  handler: (ctx, connection): Promise<void> => replaceConnection(ctx, connection),
+});
+
+export const finish = internalMutation({
+  args: { state: v.string() },
+  handler: async (ctx, { state }): Promise<string | null> => {
+    const grant = await consumeState(ctx, state);
+    if (!grant?.created) return null;
+    await tryEverything(ctx, grant.workspaceId, await projectsOf(ctx, grant.workspaceId));
+    return grant.returnUrl;
+  },
+});
+
+function redirect(address: string, query: Record<string, string>): Response {
+  const url = new URL(address);
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+  return new Response(null, { status: 302, headers: { Location: url.href } });
+}
+
+const zApp = z.object({
+  id: z.number(),
+  slug: z.string(),
+  html_url: zUrl,
+  pem: z.string(),
+  webhook_secret: z.nullish(z.string()),
+});
+
+export const created = httpAction(async (ctx, request) => {
+  const { state = "", code = "" } = Object.fromEntries(new URL(request.url).searchParams);
+  const next = await ctx.runMutation(internal.github.app.advance, { state });
+  if (!next)
+    return new Response("This link has been used or has expired. Start again from Slipway's settings.\n", {
+      status: 400,
+    });
+  const { workspaceId, apiUrl, returnUrl } = next;
+  try {
+    const { data } = await githubClient(apiUrl).request("POST /app-manifests/{code}/conversions", { code });
+    const { id, slug, html_url, pem, webhook_secret } = zApp.parse(data);
+    const credential = {
+      ...({ kind: "app", appId: id, slug, url: html_url } as const),
+      sealedKey: await seal(toPkcs8(pem)),
+      sealedWebhookSecret: webhook_secret ? await seal(webhook_secret) : undefined,
+    };
+    await ctx.runMutation(internal.github.app.store, { workspaceId, apiUrl, login: `${slug}[bot]`, credential });
+    return redirect(`${html_url}/installations/new`, { state: next.state });
+  } catch (error) {
+    const { text, status } = explainFailure(error);
+    const reason = status === 404 ? "GitHub no longer knows this App's code. Start again." : text;
+    return redirect(returnUrl, { github: "failed", reason });
+  }
+});
+
+/** GitHub also sends here whoever installs the App later, with no state. Polling finds those installations. */
+export const installed = httpAction(async (ctx, request) => {
+  const state = new URL(request.url).searchParams.get("state") ?? "";
+  const returnUrl = await ctx.runMutation(internal.github.app.finish, { state });
+  if (returnUrl) return redirect(returnUrl, { github: "connected" });
+  return new Response("You can close this page. Slipway finds the App's installations by itself.\n");
+});
+
+export const accessForRun = internalLeaseQuery({
+  args: {},
+  handler: async (ctx) => {
+    const { repository, workspaceId } = await load(ctx, ctx.run.projectId);
+    const connection = await connectionOf(ctx, workspaceId);
+    if (repository.kind !== "github" || connection?.credential.kind !== "app") {
+      throw invalid("This project is not reached through a GitHub App, so the host uses its own credentials.");
+    }
+    const known = await repositoryNamed(ctx, connection, repository.slug);
+    // Git has no share in the API's rate limit, so a pause must not stop a push.
+    return { ...(await accessTo(ctx, workspaceId, known?.name ?? repository.slug)), pausedUntil: 0 };
+  },
+});
+
+/** A token for fetching and pushing the run's one repository. It lasts an hour. */
+export const gitAccess = action({
+  args: vLeaseArgs,
+  handler: async (ctx, lease): Promise<{ url: string; token: string; expiresAt: number }> => {
+    const access = await ctx.runQuery(internal.github.app.accessForRun, lease);
+    return insist(ctx, access, `get a token for ${access.repository}`, async (connection) => {
+      const app = await ownClient(connection);
+      const installation = await installationOn(app, access.repository);
+      const workflows = installation.permissions.workflows === "write";
+      const scope = {
+        repositories: [splitSlug(access.repository).repo],
+        permissions: { contents: "write", ...(workflows && { workflows: "write" as const }) } as const,
+      };
+      const granted = await installationToken(app, installation, scope);
+      return { ...granted, url: `${webUrlOf(connection.apiUrl)}/${access.repository}.git` };
+    });
+  },
+});

@@ -1,0 +1,73 @@
+import * as z from "zod/mini";
+import type { Doc } from "../_generated/dataModel";
+import type { PullReading } from "../model/readings/pull";
+import type { SourceReading } from "../model/readings/source";
+import { TroubleError, unlessRefused } from "./client";
+import { pullRequestInReply, zText, zUrl } from "./payloads";
+import { readChecks } from "./readChecks";
+import type { Reader } from "./reader";
+import { authorOf, readComments, readReviews, zUser } from "./readRemarks";
+
+const zMergeable = z.object({ mergeable: z.nullish(z.boolean()) });
+
+export interface PullBrief {
+  row: Doc<"pullRequests">;
+  /** Comments matter only on the pull request that the agent pushes to. */
+  listens: boolean;
+  ignoredChecks: string[];
+}
+
+export async function readPull(reader: Reader, { row, listens, ignoredChecks }: PullBrief): Promise<PullReading> {
+  const { pull, mergeable } = await reader.get(`/pulls/${row.number}`, (body) => ({
+    pull: pullRequestInReply(body),
+    ...zMergeable.parse(body),
+  }));
+  if (pull.repositoryId !== row.repositoryId) {
+    const text = `${reader.repository} is now the name of another repository. Unlink this pull request, or link it again by its new URL.`;
+    throw new TroubleError({ text, passing: false });
+  }
+  reader.repository = pull.repository;
+  if (pull.state !== "open") return { kind: "pull", id: row._id, pull };
+
+  const { headSha, number } = pull;
+  const foreign = reader.headSha !== undefined && reader.headSha !== headSha && !row.pushes.includes(headSha);
+  const pushedByPerson = listens && foreign && (await isByPerson(reader, headSha));
+  reader.headSha = headSha;
+  const checks = await readChecks(reader, headSha, row.head.checks, ignoredChecks);
+  const comments = listens
+    ? [...(await readComments(reader, "comment", number)), ...(await readComments(reader, "inline", number))]
+    : [];
+  const { decisions, remarks } = await readReviews(reader, number);
+  const mergeability = typeof mergeable !== "boolean" ? "unknown" : mergeable ? "mergeable" : "conflicted";
+  const said = listens ? [...remarks, ...comments] : [];
+  return { kind: "pull", id: row._id, pull, open: { mergeability, checks, decisions, pushedByPerson, remarks: said } };
+}
+
+const zCommit = z.object({ author: z.catch(zUser, null), committer: z.catch(zUser, null) });
+
+/** A formatter that pushes after each of the agent's commits must not refill the budgets. */
+async function isByPerson(reader: Reader, sha: string): Promise<boolean> {
+  const reply = await reader.send("GET", `/commits/${sha}`, { per_page: 1 }).catch(unlessRefused);
+  return reply !== undefined && Object.values(zCommit.parse(reply.data)).every((user) => user?.type !== "Bot");
+}
+
+export const zIssue = z.object({
+  number: z.number(),
+  html_url: zUrl,
+  title: zText(1000),
+  state: z.string(),
+  state_reason: z.nullish(z.string()),
+  closed_by: zUser,
+});
+
+export async function readSource(reader: Reader, source: Doc<"sources">): Promise<SourceReading> {
+  const issue = await reader.get(`/issues/${source.number}`, (body) => zIssue.parse(body));
+  const found = { kind: "source", id: source._id, repository: reader.repository, url: issue.html_url } as const;
+  const remarks = await readComments(reader, "comment", source.number);
+  if (issue.state === "open") return { ...found, remarks };
+
+  const by = issue.closed_by ? await authorOf(reader, issue.closed_by, reader.startedAt) : undefined;
+  if (issue.closed_by && !by && reader.trouble) throw new TroubleError(reader.trouble);
+  const as = issue.state_reason === "not_planned" || issue.state_reason === "duplicate" ? "cancelled" : "completed";
+  return { ...found, closure: { as, by }, remarks: [] };
+}

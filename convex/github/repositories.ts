@@ -1,0 +1,171 @@
+import type { Octokit } from "@octokit/core";
+import { v } from "convex/values";
+import * as z from "zod/mini";
+import { internal } from "../_generated/api";
+import { action } from "../_generated/server";
+import { invalid } from "../domain/refusal";
+import { parseRepository } from "../domain/repository";
+import { internalAdminQuery } from "../model/access";
+import { accessTo } from "../model/connections";
+import { insist, ownClient, repositoryClient } from "./access";
+import { installationOn, installationToken } from "./appAuth";
+import { githubClient, unlessRefused } from "./client";
+import { zSlug } from "./payloads";
+import { Reader } from "./reader";
+
+// What set-up asks GitHub. Nothing here is stored.
+
+export const accessForAdmin = internalAdminQuery({
+  args: { repository: v.string() },
+  handler: (ctx, { repository }) => accessTo(ctx, ctx.workspaceId, repository),
+});
+
+const zListed = z.object({
+  full_name: zSlug,
+  private: z.boolean(),
+  default_branch: z.string(),
+  archived: z.optional(z.boolean()),
+  permissions: z.optional(z.object({ push: z.boolean() })),
+});
+
+const PAGES = 20;
+
+async function everyPage<Item>(github: Octokit, route: string, itemsIn: (body: unknown) => Item[]): Promise<Item[]> {
+  const items: Item[] = [];
+  for (let page = 1, more = true; more && page <= PAGES; page++) {
+    const { data, headers } = await github.request(route, { per_page: 100, page });
+    items.push(...itemsIn(data));
+    more = /rel="next"/.test(headers.link ?? "");
+  }
+  return items;
+}
+
+async function installedOn(app: Octokit, apiUrl: string): Promise<z.infer<typeof zListed>[]> {
+  const zInstallations = z.array(z.object({ id: z.number(), suspended_at: z.nullish(z.string()) }));
+  const zPage = z.object({ repositories: z.array(zListed) });
+  const found = [];
+  for (const installation of await everyPage(app, "GET /app/installations", (body) => zInstallations.parse(body))) {
+    if (installation.suspended_at) continue;
+    const github = githubClient(apiUrl, (await installationToken(app, installation)).token);
+    found.push(
+      ...(await everyPage(github, "GET /installation/repositories", (body) => zPage.parse(body).repositories)),
+    );
+  }
+  return found;
+}
+
+interface Listed {
+  slug: string;
+  private: boolean;
+  defaultBranch: string;
+}
+
+/** The repositories that the connection reaches, by name, but for archived ones. */
+export const list = action({
+  args: { workspaceId: v.id("workspaces") },
+  handler: async (ctx, { workspaceId }): Promise<Listed[]> => {
+    const access = await ctx.runQuery(internal.github.repositories.accessForAdmin, { workspaceId, repository: "" });
+    const found = await insist(ctx, access, "list the repositories", async (connection) => {
+      const github = await ownClient(connection);
+      if (connection.credential.kind === "app") return installedOn(github, connection.apiUrl);
+      return everyPage(github, "GET /user/repos", (body) => z.array(zListed).parse(body));
+    });
+    return found
+      .filter(({ archived }) => !archived)
+      .map((each) => ({ slug: each.full_name, private: each.private, defaultBranch: each.default_branch }))
+      .sort((a, b) => a.slug.localeCompare(b.slug));
+  },
+});
+
+const zReviewCount = z.nullish(z.object({ required_approving_review_count: z.optional(z.number()) }));
+const zRules = z.array(z.object({ type: z.string(), parameters: zReviewCount }));
+const zProtection = z.object({ required_pull_request_reviews: zReviewCount });
+
+/** Null for a protected branch whose rules only a repository's admins may read. */
+async function requiresReviews(reader: Reader, name: string): Promise<boolean | null> {
+  const branch = encodeURIComponent(name);
+  const rules = await reader.list(`/rules/branches/${branch}`, (body) => zRules.parse(body)).catch(unlessRefused);
+  if (rules?.some(({ type, parameters }) => type === "pull_request" && parameters?.required_approving_review_count))
+    return true;
+  const protection = await reader
+    .get(`/branches/${branch}/protection`, (body) => zProtection.parse(body))
+    .catch(unlessRefused);
+  if (protection) return Boolean(protection.required_pull_request_reviews?.required_approving_review_count);
+  const found = await reader.send("GET", `/branches/${branch}`).catch(unlessRefused);
+  return found?.data?.protected ? null : false;
+}
+
+interface Ability {
+  name: string;
+  granted: boolean;
+  /** The permission that gives it. */
+  needs: string;
+}
+
+/** Reading is tried. Writing cannot be, so for a token this goes by its account's role in the repository. */
+async function abilitiesOf(
+  reader: Reader,
+  branch: string,
+  mayWrite: (permission: string) => boolean,
+): Promise<Ability[]> {
+  const head = `/commits/${encodeURIComponent(branch)}`;
+  const reads = [
+    ["Read pull requests", "/pulls", "Pull requests: read"],
+    ["Read check runs", `${head}/check-runs`, "Checks: read, which fine-grained tokens cannot have"],
+    ["Read commit statuses", `${head}/status`, "Commit statuses: read"],
+    ["Read workflow runs and logs", "/actions/runs", "Actions: read"],
+    ["Read deployments", "/deployments", "Deployments: read"],
+    ["Import issues", "/issues", "Issues: read"],
+  ] as const;
+  const abilities: Ability[] = [
+    { name: "Open pull requests and reply", granted: mayWrite("pull_requests"), needs: "Pull requests: write" },
+    { name: "Re-run failed jobs", granted: mayWrite("actions"), needs: "Actions: write" },
+  ];
+  for (const [name, path, needs] of reads) {
+    const reply = await reader.send("GET", path, { per_page: 1 }).catch(unlessRefused);
+    abilities.push({ name, granted: reply !== undefined, needs });
+  }
+  return abilities;
+}
+
+interface Inspection {
+  slug: string;
+  defaultBranch: string;
+  requiresReviews: boolean | null;
+  /** Nobody can approve a pull request that was opened with their own token. */
+  recommendApp: boolean;
+  abilities: Ability[];
+}
+
+export const inspect = action({
+  args: { workspaceId: v.id("workspaces"), repository: v.string(), branch: v.optional(v.string()) },
+  handler: async (ctx, { workspaceId, branch, ...args }): Promise<Inspection> => {
+    const repository = parseRepository(args.repository);
+    if (repository.kind !== "github") throw invalid(`${args.repository} is not on GitHub. Use owner/repo.`);
+    const access = await ctx.runQuery(internal.github.repositories.accessForAdmin, {
+      workspaceId,
+      repository: repository.slug,
+    });
+    return insist(ctx, access, `read ${repository.slug}`, async (connection) => {
+      const reader = new Reader(await repositoryClient(ctx, access, connection), repository.slug, undefined);
+      const {
+        full_name: slug,
+        default_branch: defaultBranch,
+        permissions,
+      } = await reader.get("", (body) => zListed.parse(body));
+      const installation =
+        connection.credential.kind === "app" && (await installationOn(await ownClient(connection), slug));
+      const mayWrite = (name: string): boolean =>
+        installation ? installation.permissions[name] === "write" : permissions?.push === true;
+      const required = await requiresReviews(reader, branch?.trim() || defaultBranch);
+      const abilities = await abilitiesOf(reader, defaultBranch, mayWrite);
+      return {
+        slug,
+        defaultBranch,
+        requiresReviews: required,
+        recommendApp: !installation && required !== false,
+        abilities,
+      };
+    });
+  },
+});

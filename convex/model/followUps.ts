@@ -1,0 +1,170 @@
+import type { Doc } from "../_generated/dataModel";
+import type { MutationCtx } from "../_generated/server";
+import { type Fix, type FollowUp, isReviewCause, NOTHING_SPENT, planFollowUps, reviewCause } from "../domain/followUps";
+import { ciText, conflictText, remarksText, replyText } from "../domain/followUpText";
+import { LIMITS } from "../domain/limits";
+import { assess } from "../domain/pullRequest";
+import { finalAnswer } from "../domain/transcript";
+import { addMessage, pendingMessages, updateMessage } from "./messages";
+import { finishRemarks } from "./remarks";
+import { load } from "./rows";
+import { cancelRun, forgetFixes } from "./runs";
+import { activeRun, followUpFactsOf, type IssueState, ownPull, stateOf } from "./state";
+import { note, SLIPWAY } from "./timeline";
+import { recentEntries } from "./transcript";
+import { addErrands } from "./watches";
+
+// What `reconcile` does about GitHub's news. domain/followUps.ts decides, and this carries it out.
+
+type Pull = Doc<"pullRequests">;
+type Remark = Doc<"remarks">;
+
+/** Resolves to the state afterwards. */
+export async function followUp(ctx: MutationCtx, before: IssueState): Promise<IssueState> {
+  let state = before;
+  for (const attend of [postReplies, withdrawFixes, discardStrays, takeSteps]) {
+    if (await attend(ctx, state)) state = await stateOf(ctx, state.issue._id);
+  }
+  return state;
+}
+
+async function takeSteps(ctx: MutationCtx, state: IssueState): Promise<boolean> {
+  const { steps } = planFollowUps(followUpFactsOf(state));
+  for (const step of steps) await take(ctx, state, step);
+  return steps.length > 0;
+}
+
+const FIXES_KEPT = 50;
+
+async function recordFix(ctx: MutationCtx, pull: Pull, fix: Fix): Promise<void> {
+  const others = (await load(ctx, pull._id)).fixes.filter(({ cause }) => cause !== fix.cause);
+  await ctx.db.patch(pull._id, { fixes: [...others, fix].slice(-FIXES_KEPT) });
+}
+
+async function tell(ctx: MutationCtx, { issue, work }: IssueState, text: string, causes: string[]) {
+  await ctx.db.patch(work._id, { runWanted: true });
+  const to = { issueId: issue._id, transcriptId: work.transcriptId };
+  return addMessage(ctx, { ...to, kind: "follow-up", author: SLIPWAY, text, attachments: [], causes });
+}
+
+async function take(ctx: MutationCtx, state: IssueState, step: FollowUp<Pull, Remark>): Promise<void> {
+  const issueId = state.issue._id;
+  switch (step.type) {
+    case "discard":
+      return finishRemarks(ctx, step.remarks);
+    case "relay":
+      return relay(ctx, state, step);
+    case "rerun": {
+      const { _id, head, number } = step.pull;
+      const jobs = step.checks.filter(({ workflow }) => workflow);
+      const runIds = new Set(jobs.flatMap(({ workflow }) => workflow?.runId ?? []));
+      await ctx.db.patch(_id, { head: { ...head, rerun: { at: Date.now(), waitingFor: jobs.map(({ id }) => id) } } });
+      await addErrands(
+        ctx,
+        _id,
+        [...runIds].map((runId) => ({ kind: "rerun", key: `rerun/${runId}`, runId })),
+      );
+      return note(ctx, issueId, SLIPWAY, `asked GitHub to run the failed jobs of #${number} once more.`);
+    }
+    case "fix": {
+      const { pull, budget, cause } = step;
+      const { _id, spent } = await load(ctx, state.work._id);
+      await ctx.db.patch(_id, { spent: { ...spent, [budget]: spent[budget] + 1 } });
+      await recordFix(ctx, pull, { cause, sha: pull.headSha });
+      await tell(ctx, state, budget === "ci" ? ciText(pull, step.checks) : conflictText(pull), [cause]);
+      return note(
+        ctx,
+        issueId,
+        SLIPWAY,
+        `asked the agent to fix ${budget === "ci" ? "CI" : "a conflict"} on #${pull.number}.`,
+      );
+    }
+    case "rerequest": {
+      const { pull, request } = step;
+      const [cause, { login, bot }] = [reviewCause(request.id), request.author];
+      await recordFix(ctx, pull, { cause, sha: request.sha ?? "", rerequested: true });
+      if (bot) return;
+      await addErrands(ctx, pull._id, [{ kind: "rerequest", key: cause, login }]);
+      return note(ctx, issueId, SLIPWAY, `asked ${login} to review #${pull.number} again.`);
+    }
+  }
+}
+
+async function relay(
+  ctx: MutationCtx,
+  state: IssueState,
+  { remarks: all, byPerson }: { remarks: Remark[]; byPerson: boolean },
+): Promise<void> {
+  const { issue, work, source, rules } = state;
+  // These wait for a later call, and leave room for a CI fix and a conflict fix.
+  if ((await pendingMessages(ctx, issue._id)).length > LIMITS.pendingMessages - 4) return;
+  const pull = ownPull(state);
+  const requests = pull ? assess(pull, rules).requests : [];
+  const replies = [...work.replies];
+  for (const place of [pull, source]) {
+    const remarks = all.filter(({ on }) => on === place?._id);
+    if (!place || remarks.length === 0) continue;
+    const where = place === pull ? `pull request #${place.number}` : `issue ${place.repository}#${place.number}`;
+    const causes = requests
+      .filter(({ id }) => remarks.some(({ reviewId }) => reviewId === id))
+      .map(({ id }) => reviewCause(id));
+    const messageId = await tell(ctx, state, remarksText(where, remarks), causes);
+    if (pull) for (const cause of causes) await recordFix(ctx, pull, { cause, sha: pull.awaited?.sha ?? pull.headSha });
+    const threads = new Set(remarks.filter(({ body }) => body).map((remark) => remark.place?.threadId));
+    replies.push({ messageId, on: place._id, threadId: threads.size === 1 ? [...threads][0] : undefined });
+    await note(ctx, issue._id, SLIPWAY, `passed what was said on ${where} to the agent.`);
+  }
+  await finishRemarks(ctx, all);
+  const spent = byPerson ? NOTHING_SPENT : { ...work.spent, bots: work.spent.bots + 1 };
+  await ctx.db.patch(work._id, { spent, replies: replies.slice(-LIMITS.pendingMessages) });
+}
+
+/** Remarks on a pull request that has closed or is the agent's no more, or whose reviews the project does not answer. */
+async function discardStrays(ctx: MutationCtx, state: IssueState): Promise<boolean> {
+  const heard = [state.source?._id, state.rules.answerReviews && ownPull(state)?._id];
+  const strays = state.remarks.filter(({ on }) => !heard.includes(on));
+  await finishRemarks(ctx, strays);
+  return strays.length > 0;
+}
+
+/** A fix that no host has claimed is taken back once the head has moved or its checks have passed. */
+async function withdrawFixes(ctx: MutationCtx, state: IssueState): Promise<boolean> {
+  const [pull, run] = [ownPull(state), activeRun(state)];
+  if (!pull || pull.fixes.length === 0 || run?.fence !== 0) return false;
+  const standing = [
+    assess(pull, state.rules).ci !== "passed" && `ci/${pull.headSha}`,
+    pull.head.mergeability !== "mergeable" && `conflict/${pull.headSha}`,
+  ];
+  const pending = await pendingMessages(ctx, state.issue._id);
+  const needless = pending.filter(({ causes }) =>
+    causes?.some((cause) => !isReviewCause(cause) && !standing.includes(cause)),
+  );
+  if (needless.length === 0) return false;
+  for (const message of needless) await updateMessage(ctx, message, { delivery: "dropped" });
+  await forgetFixes(ctx, state, needless);
+  if (needless.length === pending.length) {
+    await cancelRun(ctx, state);
+    await ctx.db.patch(state.work._id, { runWanted: false });
+  }
+  await note(ctx, state.issue._id, SLIPWAY, `took back a fix that #${pull.number} no longer needs.`);
+  return true;
+}
+
+/** When a run has completed, its last words on each follow-up from GitHub go back there, once for each thread. */
+async function postReplies(ctx: MutationCtx, { work, run }: IssueState): Promise<boolean> {
+  if (work.replies.length === 0 || run?.state !== "completed") return false;
+  const entries = await recentEntries(ctx, work.transcriptId);
+  const [replies, posted] = [[] as typeof work.replies, new Set<string>()];
+  for (const reply of work.replies) {
+    const { messageId, on, threadId } = reply;
+    const { delivery } = await load(ctx, messageId);
+    if (delivery === "pending") replies.push(reply);
+    const answer = delivery === "delivered" && finalAnswer(entries, messageId, SLIPWAY);
+    const identity = JSON.stringify([on, threadId, answer]);
+    if (!answer || posted.has(identity) || !(await ctx.db.get(on))) continue;
+    posted.add(identity);
+    await addErrands(ctx, on, [{ kind: "reply", key: messageId, body: replyText(answer, messageId), threadId }]);
+  }
+  await ctx.db.patch(work._id, { replies });
+  return true;
+}

@@ -1,0 +1,109 @@
+import { type Infer, v } from "convex/values";
+import type { Doc } from "../../_generated/dataModel";
+import type { MutationCtx } from "../../_generated/server";
+import { vCheck } from "../../domain/checks";
+import { POLLING } from "../../domain/polling";
+import { assess, type Head, vMergeability, vPullRequest } from "../../domain/pullRequest";
+import { isTrusted, vDecision, vRemark } from "../../domain/reviews";
+import { isSame, patchChanged } from "../patch";
+import { moveOn, updatePullRequest } from "../pullRequests";
+import { gatherRemarks } from "../remarks";
+import { load } from "../rows";
+import { activeRun, hasLease, ownPull, stateOf } from "../state";
+import { note } from "../timeline";
+import { stir } from "../watches";
+import type { Reading, Stored } from "./stored";
+
+/** All but `pull` are read only while it is open. `decisions` is absent when a reviewer's access could not be checked. */
+export const vPullReading = v.object({
+  kind: v.literal("pull"),
+  id: v.id("pullRequests"),
+  pull: vPullRequest,
+  open: v.optional(
+    v.object({
+      mergeability: vMergeability,
+      checks: v.array(vCheck),
+      decisions: v.optional(v.array(vDecision)),
+      remarks: v.array(vRemark),
+      pushedByPerson: v.boolean(),
+    }),
+  ),
+});
+export type PullReading = Infer<typeof vPullReading>;
+type Open = NonNullable<PullReading["open"]>;
+type Row = Doc<"pullRequests">;
+
+/** Resolves to nothing when the read is older than what is stored. */
+export async function storePull(
+  ctx: MutationCtx,
+  watch: Reading,
+  { id, pull, open }: PullReading,
+): Promise<Stored | undefined> {
+  const before = await load(ctx, id);
+  const update = await updatePullRequest(ctx, before, pull, "read");
+  if (update === "stale") return undefined;
+  await patchChanged(ctx, await load(ctx, watch.repository), { name: pull.repository });
+  const row = await load(ctx, id);
+  const moved = row.state !== before.state || row.headSha !== before.headSha;
+  if (!open || row.state !== "open") {
+    await ctx.db.patch(watch._id, { errands: [] });
+    if (row.state === "merged") await stir(ctx, watch.repository);
+    const ripe = await gatherRemarks(ctx, watch, row, []);
+    return { changed: update === "changed" || ripe.length > 0, announceable: moved, tempo: "none" };
+  }
+
+  const head = headAfter(row.head, open, watch);
+  const decisions = open.decisions ?? row.decisions;
+  const awaited = row.awaited && watch.reading.at - row.awaited.at < POLLING.grace ? row.awaited : undefined;
+  const patched = await patchChanged(ctx, row, { head, decisions, awaited });
+  const ripe = await gatherRemarks(ctx, watch, row, open.remarks);
+  const announceable = moved || !isSame(head.checks, row.head.checks) || !isSame(decisions, row.decisions);
+  if (announceable || open.pushedByPerson) await noticePeople(ctx, row, open);
+
+  const running = awaited || head.rerun?.waitingFor.length || head.checks.some(({ state }) => state === "running");
+  const silent = !head.matured && head.checks.length === 0;
+  return {
+    changed: update === "changed" || patched || ripe.length > 0 || open.pushedByPerson,
+    announceable,
+    tempo: running || silent || open.mergeability === "unknown" ? "expecting" : "usual",
+    readBy: head.matured ? undefined : head.seenAt + POLLING.grace,
+  };
+}
+
+function headAfter(head: Head, { checks, mergeability }: Open, { reading, errands }: Reading): Head {
+  const { rerun } = head;
+  const patient = rerun && (errands.some(({ kind }) => kind === "rerun") || reading.at - rerun.at < POLLING.grace);
+  const unreplaced = (id: string): boolean => checks.some((check) => check.id === id && check.state === "failed");
+  return {
+    seenAt: head.seenAt,
+    checks,
+    matured: head.matured || reading.at - head.seenAt >= POLLING.grace,
+    // GitHub forgets its answer whenever the base moves, and works it out again.
+    mergeability: mergeability === "unknown" ? head.mergeability : mergeability,
+    rerun: rerun && { ...rerun, waitingFor: patient ? rerun.waitingFor.filter(unreplaced) : [] },
+  };
+}
+
+/** `before` has the decisions from before this read. */
+async function noticePeople(ctx: MutationCtx, before: Row, { decisions = [], pushedByPerson }: Open): Promise<void> {
+  const state = await stateOf(ctx, before.issueId);
+  const fresh = decisions.filter(
+    ({ id, author }) => isTrusted(author, state.rules.trustedBots) && !before.decisions.some((old) => old.id === id),
+  );
+  for (const { author, state: decided } of fresh) {
+    await note(
+      ctx,
+      before.issueId,
+      author.login,
+      `${decided === "approved" ? "approved" : "requested changes on"} #${before.number}.`,
+    );
+  }
+  const pull = ownPull(state);
+  if (pull?._id !== before._id) return;
+  const approved = assess(pull, state.rules).approvals.some(
+    ({ id, author }) => !author.bot && fresh.some((each) => each.id === id),
+  );
+  // A host's push can show on GitHub before its report arrives, and must never pass for a person's.
+  const pushed = pushedByPerson && !pull.pushes.includes(pull.headSha) && !(await hasLease(ctx, before.issueId));
+  if (approved || pushed) await moveOn(ctx, state.work, activeRun(state) ? undefined : state.run?._id);
+}

@@ -1,0 +1,135 @@
+import { jwtVerify } from "jose";
+
+// The REST side of `fakeGithub`.
+
+export const refuse = (status, message, headers) => Response.json({ message }, { status, headers });
+const created = (body) => Response.json(body, { status: 201 });
+
+function pageOf(items, query, wrap = (page) => page) {
+  const [size, page] = [Number(query.get("per_page") ?? 30), Number(query.get("page") ?? 1)];
+  const headers = page * size < items.length ? { link: `<?page=${page + 1}>; rel="next"` } : {};
+  return Response.json(wrap(items.slice((page - 1) * size, page * size)), { headers });
+}
+
+const PASSED = { id: 1, name: "test", status: "completed", conclusion: "success" };
+
+function repositoryRoutes(github, query, sent) {
+  const on = (rows, number) => rows.filter((row) => row.number === Number(number));
+  const openOn = (branch) => github.pulls.filter((pull) => pull.state === "open" && pull.head.ref === branch);
+  const jobOf = (id) => github.checkRuns.find((run) => run.id === Number(id));
+  const post = (number, fields) => {
+    github.echo = github.comment({ number: Number(number) }, github.login, sent.body, fields);
+    return created({});
+  };
+  return {
+    "GET ": () => ({ ...github.repository, permissions: { push: true } }),
+    "GET /pulls": () => pageOf(query.has("head") ? openOn(query.get("head").split(":")[1]) : github.pulls, query),
+    "POST /pulls": () => {
+      if (openOn(sent.head).length > 0) return refuse(422, "A pull request already exists");
+      if (!sent.title || sent.title.length > 256 || sent.body.length > 65_536) return refuse(422, "Invalid text");
+      return created(github.open(sent.head, sent.title, sent.body));
+    },
+    "GET /pulls/*": (number) => github.pulls[number - 1],
+    "GET /pulls/*/reviews": (number) => pageOf(on(github.reviews, number), query),
+    "GET /pulls/*/comments": (number) =>
+      pageOf(
+        on(github.comments, number).filter(({ path }) => path),
+        query,
+      ),
+    "GET /issues/*/comments": (number) =>
+      pageOf(
+        on(github.comments, number).filter(({ path }) => !path),
+        query,
+      ),
+    "POST /issues/*/comments": (number) => post(number),
+    "POST /pulls/*/comments/*/replies": (number, id) =>
+      post(number, { path: "src/app.ts", in_reply_to_id: Number(id) }),
+    "POST /pulls/*/requested_reviewers": () => created({ count: github.rerequests.push(...sent.reviewers) }),
+    "GET /issues": () => github.issues,
+    "GET /issues/*": (number) => on(github.issues, number)[0],
+    "GET /collaborators/*/permission": (login) => ({ permission: github.writers.includes(login) ? "write" : "read" }),
+    "GET /commits/*": (sha) => ({ author: github.authors[sha] ?? null, committer: null }),
+    "GET /commits/*/check-runs": (sha) => {
+      const runs = github.checkRuns.filter(({ head_sha }) => head_sha === sha);
+      return pageOf(runs.length === 0 && github.green ? [PASSED] : runs, query, (check_runs) => ({ check_runs }));
+    },
+    "GET /commits/*/status": (sha) => ({
+      state: "pending",
+      statuses: github.statuses.filter((each) => each.sha === sha),
+    }),
+    "GET /actions/runs": () => ({
+      workflow_runs: github.workflowRuns.filter((run) => run.head_sha === query.get("head_sha")),
+    }),
+    "GET /actions/runs/*/jobs": (id) => ({ jobs: github.checkRuns.filter((run) => run.check_suite.id === Number(id)) }),
+    "POST /actions/runs/*/rerun-failed-jobs": (id) => created({ count: github.reruns.push(Number(id)) }),
+    "GET /actions/jobs/*": jobOf,
+    "GET /actions/jobs/*/logs": (id) => jobOf(id).log && new Response(jobOf(id).log),
+    "GET /deployments": () => github.deployments.map(({ reports: _, ...deployment }) => deployment),
+    "GET /deployments/*/statuses": (id) => github.deployments.find((each) => each.id === Number(id)).reports,
+    // Here, a commit contains every commit whose hash is smaller.
+    "GET /compare/*": (range) => ({ status: range.slice(0, 40) < range.slice(-40) ? "ahead" : "behind" }),
+    "GET /rules/branches/*": () => github.rules,
+    "GET /branches/*": () => ({ protected: false }),
+  };
+}
+
+/** Only a token signed with the App's key reaches these. */
+function appRoutes({ app }, sent) {
+  const installation = { id: 5, permissions: app.permissions };
+  return {
+    "GET /app/installations": () => (app.installed ? [installation] : []),
+    "GET /repos/*/*/installation": () => app.installed && installation,
+    "POST /app/installations/5/access_tokens": () => {
+      const token = `ghs_${app.tokens.length}`;
+      app.tokens.push({ token, ...sent });
+      return created({ token, expires_at: new Date(Date.now() + 3_600_000).toISOString() });
+    },
+  };
+}
+
+function route(routes, line) {
+  const parts = line.split("/");
+  for (const [pattern, handler] of Object.entries(routes)) {
+    const wanted = pattern.split("/");
+    if (wanted.length === parts.length && wanted.every((part, index) => part === "*" || part === parts[index])) {
+      return handler(...parts.filter((_, index) => wanted[index] === "*").map(decodeURIComponent));
+    }
+  }
+}
+
+async function dispatch(github, { origin, pathname, searchParams }, { method, headers, body }) {
+  if (origin !== github.url) throw new Error(`Nothing listens at ${origin}`);
+  const [{ app }, line, sent] = [github, `${method} ${pathname}`, body ? JSON.parse(body) : {}];
+  if (app && line === `POST /app-manifests/${app.code}/conversions`) return created(app.conversion);
+  if (line.startsWith("POST /app-manifests/")) return undefined;
+  const [scheme, token] = headers.authorization.split(" ");
+  if (scheme === "bearer") {
+    await jwtVerify(token, app.publicKey, { issuer: String(app.conversion.id) });
+    return route(appRoutes(github, sent), line);
+  }
+  if (token !== github.token && !app?.tokens.some((each) => each.token === token))
+    return refuse(401, "Bad credentials");
+  if (pathname === "/user") return { login: github.login };
+  if (pathname === "/user/repos") return pageOf([github.repository, ...(github.otherRepositories ?? [])], searchParams);
+  if (pathname === "/installation/repositories") return { repositories: [github.repository] };
+  // `fetch` follows the redirect from a former name.
+  const [, name, rest] = /^\/repos\/([^/]+\/[^/]+)(.*)$/.exec(pathname) ?? [];
+  if (![github.repository.full_name, ...github.formerNames].includes(name?.toLowerCase())) return undefined;
+  return route(repositoryRoutes(github, searchParams, sent), `${method} ${rest}`);
+}
+
+function etagOf(text) {
+  let hash = 0;
+  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
+  return `"${text.length}-${hash}"`;
+}
+
+export async function answer(github, url, request) {
+  const found = (await dispatch(github, url, request)) || refuse(404, "Not Found");
+  const response = found instanceof Response ? found : Response.json(found);
+  if (response.status !== 200) return response;
+  const text = await response.text();
+  const etag = etagOf(text);
+  if (request.headers["if-none-match"] === etag) return new Response(null, { status: 304 });
+  return new Response(text, { headers: { ...Object.fromEntries(response.headers), etag } });
+}

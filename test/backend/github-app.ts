@@ -1,0 +1,43 @@
+import { generateKeyPairSync } from "node:crypto";
+import { importSPKI } from "jose";
+import { api } from "../../convex/_generated/api";
+
+export const RETURN_URL = "https://slipway.example/w/team/settings/github";
+export const APP_SECRET = "the App's own secret";
+
+let keys: { privateKey: string; publicKey: string };
+
+/** Registers an App on the fake GitHub as its form would, and returns where GitHub then sends the browser. */
+export async function registerApp({ owner, github }) {
+  // GitHub issues PKCS#1 keys.
+  keys ??= generateKeyPairSync("rsa", {
+    modulusLength: 2048,
+    privateKeyEncoding: { type: "pkcs1", format: "pem" },
+    publicKeyEncoding: { type: "spki", format: "pem" },
+  });
+  const form = await owner.ask(api.github.app.begin, { returnUrl: RETURN_URL, apiUrl: github.url });
+  const manifest = JSON.parse(form.manifest);
+  github.app = {
+    ...{ code: "one-time", installed: false, tokens: [], permissions: manifest.default_permissions },
+    publicKey: await importSPKI(keys.publicKey, "RS256"),
+    conversion: {
+      id: 42,
+      slug: "slipway",
+      html_url: `${github.url}/apps/slipway`,
+      pem: keys.privateKey,
+      webhook_secret: APP_SECRET,
+    },
+  };
+  const state = new URL(form.url).searchParams.get("state");
+  return { form, manifest, state, callback: `${new URL(manifest.redirect_url).pathname}?code=one-time&state=${state}` };
+}
+
+/** The whole flow. `landing` is where the browser ends up, and `hook` where the App delivers. */
+export async function installApp(world) {
+  const { manifest, callback } = await registerApp(world);
+  const install = new URL((await world.t.fetch(callback)).headers.get("Location"));
+  world.github.app.installed = true;
+  const response = await world.t.fetch(new URL(manifest.setup_url).pathname + install.search);
+  const hook = new URL(manifest.hook_attributes.url);
+  return { install, landing: response.headers.get("Location"), hook: hook.pathname + hook.search };
+}
