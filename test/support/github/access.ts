@@ -37,6 +37,11 @@ export function randomToken(prefix: string): string {
   return `${prefix}_${randomBytes(18).toString("hex")}`;
 }
 
+/** Such a token has no scopes to show, and can never read checks. */
+export function isFineGrained({ token }: Credential): boolean {
+  return token.startsWith("github_pat_");
+}
+
 /** Undefined for a token that is unknown, revoked or expired. */
 export function credentialFor(site: Site, token: string): Credential | undefined {
   const credential = site.credentials.get(token);

@@ -62,6 +62,16 @@ test("tells each user's permission, and hides a repository from a stranger", asy
   await expect(stranger.request(`GET ${REPO}`)).rejects.toMatchObject({ status: 404 });
 });
 
+test("a fine-grained token reads jobs and statuses but no checks", async () => {
+  const { github } = await setUp();
+  const { id } = await github.startWorkflow(SLUG, "topic");
+  const { request } = new Octokit({ baseUrl: github.apiUrl, auth: github.issueToken({ token: "github_pat_test" }) });
+  await expect(request(`GET ${REPO}/commits/topic/check-runs`)).rejects.toMatchObject({ status: 403 });
+  expect((await request(`GET ${REPO}/commits/topic/status`)).headers).not.toHaveProperty("x-oauth-scopes");
+  const [job] = (await request(`GET ${REPO}/actions/runs/${id}/jobs`)).data.jobs;
+  expect((await request(`GET ${REPO}/actions/jobs/${job.id}`)).data.status).toBe("in_progress");
+});
+
 test("held deliveries can be dropped, reordered and repeated", async () => {
   const { github, listen, heard } = await setUp();
   await listen();

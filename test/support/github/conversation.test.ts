@@ -22,6 +22,14 @@ test("a review is upper case in the API, lower case in deliveries, and can be di
   expect(heard().at(-1)).toBe("pull_request_review.dismissed");
 });
 
+test("an inline comment's hunk ends at its line", async () => {
+  const { github, open } = await setUp();
+  await github.pushCommit(SLUG, "topic", { "README.md": "1\ntwo\n3\n4\n5\n" });
+  await open();
+  const comment = await github.commentOnLine(SLUG, 1, { path: "README.md", line: 2, body: "Why a word?" });
+  expect(comment.diff_hunk).toBe("@@ -1,5 +1,5 @@\n 1\n-2\n+two");
+});
+
 test("refuses self-approval, and a whole review for one line outside the diff", async () => {
   const { github, api, open } = await setUp();
   await open();
@@ -75,6 +83,10 @@ test("issues share numbers and comments with pull requests, whose merge closes t
   expect(await get(`${REPO}/issues/3/comments`)).toMatchObject([{ body: "Edited", author_association: "NONE" }]);
   expect(await get(`${REPO}/issues/comments`, { since: "2999-01-01T00:00:00Z" })).toEqual([]);
   await github.merge(SLUG, 3);
-  expect(await get(`${REPO}/issues/1`)).toMatchObject({ state: "closed", state_reason: "completed" });
+  expect(await get(`${REPO}/issues/1`)).toMatchObject({
+    state: "closed",
+    state_reason: "completed",
+    closed_by: { login: "teammate" },
+  });
   expect(await get(`${REPO}/issues`)).toMatchObject([{ number: 2 }]);
 });

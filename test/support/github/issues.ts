@@ -42,7 +42,7 @@ export function openIssue(site: Site, repository: Repository, user: User, title:
 
 export function closeIssue(site: Site, issue: Issue, user: User, reason: Issue["stateReason"] = "completed"): void {
   if (issue.closedAt) return;
-  Object.assign(issue, { closedAt: timestamp(), stateReason: reason });
+  Object.assign(issue, { closedAt: timestamp(), closedBy: user, stateReason: reason });
   changed(site, issue, user, "closed");
 }
 

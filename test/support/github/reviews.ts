@@ -135,7 +135,7 @@ function reviewed(site: Site, pull: PullRequest, sender: User, review: Review, a
   });
 }
 
-/** A line outside the diff fails the whole review. */
+/** The hunk as far as the line. A line outside the diff fails the whole review. */
 function hunkAt({ repository, base }: PullRequest, sha: string, path: string, line: number, side: string): string {
   const file = repository.git.changes(base.sha, sha).find((change) => change.path === path);
   if (!file) throw unprocessable("Pull request review thread path is invalid");
@@ -145,7 +145,10 @@ function hunkAt({ repository, base }: PullRequest, sha: string, path: string, li
     return line >= Number(start) && line < Number(start) + Number(length);
   });
   if (!hunk) throw unprocessable("Pull request review thread line must be part of the diff");
-  return hunk;
+  const [header = "", ...rows] = hunk.split("\n");
+  const otherSide = side === "LEFT" ? /^[+\\]/ : /^[-\\]/;
+  const ends = rows.flatMap((row, index) => (otherSide.test(row) ? [] : [index + 1]));
+  return [header, ...rows.slice(0, ends[line - Number(range.exec(header)?.[1])])].join("\n");
 }
 
 function unprocessable(reason: string): Refusal {

@@ -52,6 +52,7 @@ export type Issue = {
   createdAt: string;
   updatedAt: string;
   closedAt: string | null;
+  closedBy?: User;
   stateReason?: "completed" | "not_planned" | "reopened";
 };
 

@@ -11,7 +11,7 @@ export function accountActs(site: Site) {
       addUser(site, login, role);
     },
 
-    /** Giving a revoked `token` makes it work again. */
+    /** Giving a revoked `token` makes it work again. One that starts with `github_pat_` is fine-grained. */
     issueToken: ({ login = OWNER.login, scopes, token }: { login?: string; scopes?: string[]; token?: string } = {}) =>
       issueUserToken(site, requireUser(site, login), scopes, token),
 

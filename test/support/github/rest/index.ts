@@ -1,5 +1,5 @@
 import { Hono, type MiddlewareHandler } from "hono";
-import { canSee, credentialFor, may } from "../access";
+import { canSee, credentialFor, isFineGrained, may } from "../access";
 import { API_PATH, allRepositories, Refusal, requireRepository, type Site, slugOf, withId } from "../state";
 import { accountRoutes } from "./accounts";
 import { actionRoutes } from "./actions";
@@ -49,7 +49,8 @@ function authenticate(site: Site): MiddlewareHandler<Api> {
     if (!credential) throw new Refusal(401, "Bad credentials");
     c.set("credential", credential);
     await next();
-    if (credential.kind === "user") c.header("x-oauth-scopes", credential.scopes.join(", "));
+    if (credential.kind === "user" && !isFineGrained(credential))
+      c.header("x-oauth-scopes", credential.scopes.join(", "));
   };
 }
 
@@ -70,6 +71,9 @@ function enterRepository(site: Site): MiddlewareHandler<Api> {
     }
 
     const [, ...needs] = NEEDS.find(([path]) => path.test(rest)) ?? [null, "metadata"];
+    if (needs.includes("checks") && isFineGrained(credential)) {
+      throw new Refusal(403, "Resource not accessible by personal access token");
+    }
     if (!needs.some((permission) => may(credential, repository, permission, level))) {
       if (credential.kind === "user") throw new Refusal(404, "Not Found");
       c.header("x-accepted-github-permissions", needs.map((permission) => `${permission}=${level}`).join("; "));

@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { addComment, closeIssue, editComment, openIssue, reopenIssue } from "../issues";
 import { commentPayload, issuePayload } from "../payloads/conversation";
+import { userPayload } from "../payloads/repositories";
 import { found, type Issue, issuesAndPulls, numbered, type Site, withId } from "../state";
 import { type Api, arranged, bodyOf, paginate } from "./protocol";
 
@@ -31,7 +32,13 @@ export function issueRoutes(site: Site) {
       const { title, body } = await bodyOf(c, creation);
       return c.json(issuePayload(site, openIssue(site, c.var.repository, c.var.credential.user, title, body)), 201);
     })
-    .get(ISSUE, (c) => c.json(issuePayload(site, issueAt(c))))
+    .get(ISSUE, (c) => {
+      const issue = issueAt(c);
+      return c.json({
+        ...issuePayload(site, issue),
+        closed_by: issue.closedBy ? userPayload(site, issue.closedBy) : null,
+      });
+    })
     .patch(ISSUE, async (c) => {
       const issue = numbered(c.var.repository.issues, c.req.param("number"));
       const { state, state_reason } = await bodyOf(c, update);
