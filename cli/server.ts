@@ -5,13 +5,15 @@ import { type FunctionArgs, type FunctionReturnType, getFunctionName } from "con
 import { internal } from "../convex/_generated/api";
 import { LIMITS } from "../convex/domain/limits";
 import { signInPath } from "../convex/domain/names";
-import { errorMessage } from "../convex/domain/refusal";
+import { errorMessage, refusalOf } from "../convex/domain/refusal";
 import { type Embedded, startEmbedded } from "../embedded";
 import { type RunningHost, startHost } from "../host";
+import { writeJson } from "../host/json-file";
 import { hostVariables } from "../host/sandbox/environment";
 import { version } from "../package.json";
 import { saveLogin } from "./account";
 import { log } from "./daemon";
+import { ownEnrolmentPath } from "./enrolment";
 import { loadKeys } from "./keys";
 import { holdLock } from "./lock";
 
@@ -72,7 +74,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const backend = await startEmbedded({
     functions: options.functions,
     dataDir: join(home, "server", "data"),
-    env: { ...keys.env, ...hostVariables(["GITHUB_WEBHOOK_SECRET"]) },
+    env: { ...keys.env, ...hostVariables(["GITHUB_WEBHOOK_SECRET"]), STARTED_AT: String(Date.now()) },
     host: options.listen,
     port: options.port,
     publicUrl: options.publicUrl,
@@ -92,20 +94,29 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const { code, ...workspace } = (await backend.run(getFunctionName(setup), args)) as FunctionReturnType<typeof setup>;
   saveLogin(home, { url, publicUrl, secret: keys.ownerSecret, ...workspace });
 
-  const onRefused = (error: Error): void => log(`This machine's host takes no more work: ${errorMessage(error)}`);
-  const host =
-    options.host &&
-    (await startHost({
+  const enrolment = { url, secret: keys.hostSecret };
+  if (options.host) writeJson(ownEnrolmentPath(home), enrolment);
+  // The board outlives its own host, since the board is where a ban is lifted.
+  const onRefused = (error: Error): undefined => {
+    log(`This machine's host takes no more work: ${errorMessage(error)}`);
+    void host?.stop();
+  };
+  let host: RunningHost | undefined;
+  if (options.host) {
+    const settings = {
       ...options.host,
+      ...enrolment,
       slipwayHome: home,
-      url,
-      secret: keys.hostSecret,
       version,
       shared: false,
       signal,
       log,
       onRefused,
-    }));
+    };
+    host = await startHost(settings).catch((error: Error) =>
+      refusalOf(error) ? onRefused(error) : Promise.reject(error),
+    );
+  }
   return {
     backend,
     host,

@@ -1,7 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { ConvexClient } from "convex/browser";
+import type { FunctionArgs, FunctionReference, FunctionReturnType } from "convex/server";
 import { api } from "../convex/_generated/api";
 import { TIMES } from "../convex/domain/limits";
+import { errorMessage, refusal } from "../convex/domain/refusal";
 import { httpClient, Unreachable } from "./http";
 
 /** Repeats a call for as long as the backend cannot be reached. */
@@ -14,6 +16,10 @@ export async function whenReachable<Result>(call: () => Promise<Result>, signal:
       await delay(wait, undefined, { signal });
     }
   }
+}
+
+function asUnreachable(error: unknown): never {
+  throw new Unreachable(errorMessage(error));
 }
 
 /** A live connection for the holder of a secret. It reconnects and renews its token by itself. */
@@ -44,12 +50,29 @@ export class Backend {
     return backend;
   }
 
+  /** Rejects with `Unreachable` for anything that may pass, and otherwise only when the secret is refused. */
   async token(fresh = false): Promise<string> {
     if (!fresh && this.latest && Date.now() - this.latest.fetchedAt < TIMES.token / 2) return this.latest.token;
-    const token = await httpClient(this.url).action(api.auth.token, { secret: this.secret });
-    if (!token) throw new Error(`${this.url} does not accept this credential any more. Connect or sign in again.`);
+    const token = await httpClient(this.url).action(api.auth.token, { secret: this.secret }).catch(asUnreachable);
+    if (!token)
+      throw refusal("signed-out", `${this.url} does not accept this credential any more. Connect or sign in again.`);
     this.latest = { token, fetchedAt: Date.now() };
     return token;
+  }
+
+  /** For an action that is safe to repeat. The client resends mutations by itself, but fails an action with its socket. */
+  act<Action extends FunctionReference<"action">>(
+    action: Action,
+    args: FunctionArgs<Action>,
+    signal: AbortSignal,
+  ): Promise<FunctionReturnType<Action>> {
+    const call = (): Promise<FunctionReturnType<Action>> =>
+      this.client
+        .action(action, args)
+        .catch((error: unknown) =>
+          /Connection lost/.test(errorMessage(error)) ? asUnreachable(error) : Promise.reject(error),
+        );
+    return whenReachable(call, signal);
   }
 
   async close(): Promise<void> {

@@ -19,6 +19,7 @@ export class Claims {
 
   constructor(
     private readonly host: Host,
+    private readonly afterRun: (run: Run) => void,
     onRefused: (error: Error) => void,
   ) {
     const heard = (offers: Offer[]): void => {
@@ -70,12 +71,13 @@ export class Claims {
     try {
       // The agent and MCP libraries are most of the host's code, and an idle host does without them.
       const { perform } = await import("./run/perform");
-      const outcome = await perform(run);
+      const outcome = await this.host.folderLocks.take(run.folders.root, () => perform(run));
       this.host.log(
         `${order.issue.key} ${"reason" in outcome ? `ended: ${outcome.reason.split("\n")[0]}` : "finished"}`,
       );
     } finally {
       this.runs.delete(run);
+      this.afterRun(run);
     }
   }
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 
 export function shortHash(text: string): string {
@@ -8,6 +9,7 @@ export function shortHash(text: string): string {
 /** Where a host keeps things, under SLIPWAY_HOME. */
 export function hostFolders(slipwayHome: string) {
   const root = join(slipwayHome, "host");
+  const issues = join(root, "issues");
   return {
     slipwayHome,
     root,
@@ -18,8 +20,13 @@ export function hostFolders(slipwayHome: string) {
     outbox: (secret: string) => join(root, "outbox", shortHash(secret)),
     mirror: (remote: string) => join(root, "mirrors", `${shortHash(remote)}.git`),
     caches: (projectKey: string, remote: string) => join(root, "caches", `${projectKey}-${shortHash(remote)}`),
-    issue: (key: string, transcriptId: string) =>
-      issueFolders(join(root, "issues", `${key}-${shortHash(transcriptId)}`)),
+    issue: (key: string, transcriptId: string) => issueFolders(join(issues, `${key}-${shortHash(transcriptId)}`)),
+    /** Without the folders that were set aside, whose names have a suffix. */
+    issues: () =>
+      (existsSync(issues) ? readdirSync(issues) : [])
+        .filter((name) => !name.includes("."))
+        .map((name) => issueFolders(join(issues, name))),
+    trash: join(root, "trash"),
   };
 }
 export type HostFolders = ReturnType<typeof hostFolders>;
@@ -35,6 +42,7 @@ function issueFolders(root: string) {
     /** The git settings that the host's own commands use in the checkout. */
     gitSettings: join(root, "git-settings"),
     notes: join(root, "notes.json"),
+    ledger: join(root, "ledger.json"),
   };
 }
 export type IssueFolders = ReturnType<typeof issueFolders>;

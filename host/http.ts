@@ -63,7 +63,8 @@ async function fileRequest({ url, token, query }: FileScope, path: string, outgo
   const headers = { ...outgoing.headers, Authorization: `Bearer ${token}` };
   const { status, body } = await send(`${url}${FILES_PATH}${path}?${search}`, { ...outgoing, headers });
   if (status === 200) return body;
-  if (status >= 500) throw new Error(`Slipway could not handle the file (status ${status}). Its log has the cause.`);
+  if (status >= 500)
+    throw new Unreachable(`Slipway could not handle the file (status ${status}). Its log has the cause.`);
   const { code, message } = JSON.parse(body.toString());
   throw refusal(code, message);
 }

@@ -1,8 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { api } from "../convex/_generated/api";
 import type { HostProfile } from "../convex/domain/scheduling";
+import { versionProblem } from "../convex/domain/version";
 import { Backend } from "./backend";
 import { Claims } from "./claims";
+import { Cleanup } from "./cleanup";
 import { hostFolders, shortHash } from "./folders";
 import { Mirror } from "./git/mirror";
 import { Outbox } from "./outbox";
@@ -10,7 +12,7 @@ import { Presence } from "./presence";
 import type { Host } from "./run/context";
 import { type Confinement, probeConfinement } from "./sandbox/confinement";
 import { endMarkedProcesses } from "./sandbox/processes";
-import { unlessAborted, within } from "./waiting";
+import { Locks, unlessAborted, within } from "./waiting";
 
 export interface HostOptions extends Pick<HostProfile, "version" | "concurrency" | "shared"> {
   /** A real path, which no other host is using. */
@@ -35,8 +37,8 @@ export interface RunningHost {
 
 /** Convex Cloud bills each call, so there a stream is sent a few times a second. */
 const METERED_GAP_MS = 250;
-/** With the backend down, what is left unsaid stays in the outbox for the next start. */
-const SHUTDOWN_MS = 10_000;
+/** What is left unsaid after this long stays in the outbox for the next start. */
+const SHUTDOWN_MS = { connected: 45_000, offline: 4000 };
 
 /** Resolves once the host is taking work. */
 export async function startHost(options: HostOptions): Promise<RunningHost> {
@@ -61,38 +63,61 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
       gapMs: new URL(url).hostname.endsWith(".convex.cloud") ? METERED_GAP_MS : 0,
       warn: log,
     },
+    folderLocks: new Locks(),
     mirrorOf(remote) {
-      const mirror = mirrors.get(remote) ?? new Mirror(folders.mirror(remote), remote);
+      const mirror = mirrors.get(remote) ?? new Mirror(folders.mirror(remote));
       mirrors.set(remote, mirror);
       return mirror;
     },
   };
   const presence = new Presence(host, { version, concurrency, shared, confinement: confinement.kind });
-  const announced = Outbox.recover(host.outboxFolder, host.courier).then(() => presence.announce());
-  const profile = await unlessAborted(announced, signal).catch(async (error: unknown) => {
+  let tooOld: Error | undefined;
+  const greet = async (): Promise<HostProfile> => {
+    tooOld = ageError(version, await backend.client.query(api.hosts.oldestVersion, {}));
+    if (!tooOld) await Outbox.recover(host.outboxFolder, host.courier);
+    // A host that is too old still tries, so that the board can say why it is idle.
+    const profile = await presence.announce();
+    if (!tooOld) return profile;
+    await backend.client.mutation(api.hosts.leave, {});
+    throw tooOld;
+  };
+  const profile = await unlessAborted(greet(), signal).catch(async (error: unknown) => {
     await backend.close();
-    throw error;
+    throw tooOld ?? error;
   });
 
-  const claims = new Claims(host, options.onRefused);
+  const cleanup = new Cleanup(host);
+  const claims = new Claims(host, (run) => cleanup.rescan(run.folders), options.onRefused);
   presence.keepUp(claims.runs);
-  return {
-    confinement,
-    profile,
-    mark,
-    async stop() {
-      const leave = async (): Promise<void> => {
-        await claims.close();
-        presence.stop();
-        await backend.client.mutation(api.hosts.leave, {});
-      };
-      await within(
-        SHUTDOWN_MS,
-        leave().catch(() => {}),
-      );
-      presence.stop();
-      await endMarkedProcesses(mark);
-      await backend.close();
-    },
+  const checkAge = (oldest: string): void => {
+    const error = ageError(version, oldest);
+    if (error) options.onRefused(error);
   };
+  backend.client.onUpdate(api.hosts.oldestVersion, {}, checkAge, () => {});
+
+  const leave = async (): Promise<void> => {
+    await claims.close();
+    presence.stop();
+    await backend.client.mutation(api.hosts.leave, {});
+  };
+  const stop = async (): Promise<void> => {
+    cleanup.close();
+    const patience = backend.client.connectionState().isWebSocketConnected
+      ? SHUTDOWN_MS.connected
+      : SHUTDOWN_MS.offline;
+    await within(
+      patience,
+      leave().catch(() => {}),
+    );
+    presence.stop();
+    await endMarkedProcesses(mark);
+    await backend.close();
+  };
+  let stopping: Promise<void> | undefined;
+  return { confinement, profile, mark, stop: () => (stopping ??= stop()) };
+}
+
+function ageError(version: string, oldest: string): Error | undefined {
+  const problem = versionProblem(version, oldest);
+  return problem ? new Error(problem) : undefined;
 }

@@ -3,7 +3,7 @@ import { appendFileSync, closeSync, mkdirSync, openSync, readdirSync, readFileSy
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Id } from "../convex/_generated/dataModel";
-import { errorMessage, refusalOf } from "../convex/domain/refusal";
+import { errorMessage, type RefusalCode, refusalOf } from "../convex/domain/refusal";
 import type { Report } from "../convex/domain/report";
 
 export type Lease = { runId: Id<"runs">; fence: number };
@@ -22,6 +22,8 @@ const BATCH_CHARACTERS = 500_000;
 const BATCH_WHOLE_ENTRIES = 50;
 const BACKLOG_CHARACTERS = 16_000_000;
 const FAILURES_BEFORE_SKIPPING = 6;
+/** The lease has gone to another host, or this one is banned or deleted. */
+const SHUT_OUT: (RefusalCode | undefined)[] = ["lease-lost", "forbidden", "signed-out"];
 
 /** Joins neighbouring reports about one entry. */
 function coalesce(reports: Report[]): Report[] {
@@ -148,7 +150,7 @@ export class Outbox {
         failures = 0;
         if (this.courier.gapMs) await delay(this.courier.gapMs);
       } catch (error) {
-        if (refusalOf(error)?.code === "lease-lost") {
+        if (SHUT_OUT.includes(refusalOf(error)?.code)) {
           this.lost.abort();
           this.acknowledge(this.acknowledged + this.waiting.length);
         } else {

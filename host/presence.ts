@@ -4,6 +4,7 @@ import { TIMES } from "../convex/domain/limits";
 import { errorMessage } from "../convex/domain/refusal";
 import type { HostProfile } from "../convex/domain/scheduling";
 import { listAgents } from "./agents/registry";
+import { diskProblem } from "./disk";
 import type { Host, Run } from "./run/context";
 import { Turns } from "./waiting";
 
@@ -18,16 +19,18 @@ export class Presence {
 
   constructor(
     private readonly host: Host,
-    private readonly settings: Omit<HostProfile, "agents">,
+    private readonly settings: Omit<HostProfile, "agents" | "problem">,
   ) {}
 
   /** Tells the backend of any change. The first call also releases whatever an earlier process held. */
   announce(): Promise<HostProfile> {
     return this.announcements.take(async () => {
-      const profile = { ...this.settings, agents: await listAgents(this.host.folders) };
+      const { folders } = this.host;
+      const profile = { ...this.settings, agents: await listAgents(folders), problem: diskProblem(folders.root) };
       if (JSON.stringify(profile) !== this.announced) {
         await this.host.backend.client.mutation(api.hosts.announce, { profile, restarted: this.announced === "" });
         this.announced = JSON.stringify(profile);
+        if (profile.problem) this.host.log(profile.problem);
       }
       return profile;
     });

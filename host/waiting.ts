@@ -27,3 +27,19 @@ export class Turns {
     return result;
   }
 }
+
+/** The same, for each key on its own. */
+export class Locks {
+  private readonly held = new Map<string, { turns: Turns; jobs: number }>();
+
+  isTaken(key: string): boolean {
+    return this.held.has(key);
+  }
+
+  take<Result>(key: string, job: () => Promise<Result>): Promise<Result> {
+    const lock = this.held.get(key) ?? { turns: new Turns(), jobs: 0 };
+    this.held.set(key, lock);
+    lock.jobs++;
+    return lock.turns.take(job).finally(() => --lock.jobs === 0 && this.held.delete(key));
+  }
+}

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { buildProduct, ROOT } from "./product";
 
-await buildProduct(process.argv[2] ?? join(ROOT, "dist"));
+await buildProduct(resolve(ROOT, process.argv[2] ?? "dist"));

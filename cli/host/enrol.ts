@@ -1,29 +1,14 @@
 import { hostname } from "node:os";
-import { join } from "node:path";
 import type { Command } from "commander";
 import { api } from "../../convex/_generated/api";
 import { newSecret } from "../../convex/domain/credential";
-import { hostFolders } from "../../host/folders";
 import { httpClient } from "../../host/http";
-import { readJson, writeJson } from "../../host/json-file";
+import { writeJson } from "../../host/json-file";
 import { signIn } from "../account";
+import { type Enrolment, enrolmentPath } from "../enrolment";
 import { openHome } from "../home";
 import { parseOrigin } from "../input";
 import { JSON_FLAG, type JsonOption, show } from "../output";
-
-interface Enrolment {
-  url: string;
-  secret: string;
-}
-
-const enrolmentPath = (home: string): string => join(hostFolders(home).root, "enrolment.json");
-
-export function requireEnrolment(home: string): Enrolment {
-  const enrolment = readJson<Enrolment>(enrolmentPath(home));
-  if (enrolment) return enrolment;
-  const remedy = "Get a code with `slipway host code`, then run `slipway host connect URL CODE` here.";
-  throw new Error(`This machine is not enrolled. ${remedy}`);
-}
 
 export function defineEnrol(host: Command): void {
   host
@@ -42,8 +27,8 @@ export function defineEnrol(host: Command): void {
 async function code(options: JsonOption): Promise<void> {
   const { client, scope, publicUrl } = await signIn();
   const code = await client.mutation(api.hosts.code, scope);
-  const steps = `  slipway host connect ${publicUrl} ${code}\n  slipway host run`;
-  show(options, { code }, `Within ten minutes, run these on the new host:\n\n${steps}`);
+  const steps = `  slipway host connect ${publicUrl} ${code} && slipway host run`;
+  show(options, { code }, `Within ten minutes, run this on the new host:\n\n${steps}`);
 }
 
 async function connect(

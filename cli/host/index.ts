@@ -2,9 +2,10 @@ import type { Command } from "commander";
 import { defineAllow } from "./allow";
 import { defineEnrol } from "./enrol";
 import { defineList } from "./list";
+import { defineManage } from "./manage";
 import { defineRun } from "./run";
 
 export function define(host: Command): void {
   host.description("add machines that run agents");
-  for (const defineSome of [defineEnrol, defineRun, defineList, defineAllow]) defineSome(host);
+  for (const defineSome of [defineEnrol, defineRun, defineList, defineAllow, defineManage]) defineSome(host);
 }

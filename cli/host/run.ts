@@ -3,11 +3,11 @@ import { LIMITS } from "../../convex/domain/limits";
 import { errorMessage } from "../../convex/domain/refusal";
 import { version } from "../../package.json";
 import { DEFAULT_CONCURRENCY, hostSummary, log, shutdownSignal, TRUST_FLAG, untilAborted } from "../daemon";
+import { requireEnrolment } from "../enrolment";
 import { openHome } from "../home";
 import { wholeNumber } from "../input";
 import { holdLock } from "../lock";
 import { sweepIfKilled } from "../sweep";
-import { requireEnrolment } from "./enrol";
 
 interface Options {
   concurrency: number;

@@ -73,6 +73,7 @@ function detailsJson(account: Account, details: Details) {
     attachments: details.attachments.map(({ name }) => name),
     blockedBy: details.blockedBy.map(({ key }) => key),
     unpublished: details.can.publish,
+    checkpoint: details.checkpoint && { at: isoTime(details.checkpoint.at), leftOut: details.checkpoint.leftOut },
     questions: details.questions.map(({ kind, text, detail = null, options }) => ({ kind, text, detail, options })),
     runs: details.runs.map(({ state, agent, host, usage, _creationTime, endedAt }) => ({
       ...{ state, agent, host: host?.name ?? null, ...usage },
@@ -103,6 +104,7 @@ function detailsText(account: Account, details: Details): string {
         : "",
     ],
     ...pullRequests.map((pull) => ["Pull request", `#${pull.number} ${pull.state} ${pull.url}`]),
+    ["Not checkpointed", details.checkpoint?.leftOut.join(", ") ?? ""],
     ["URL", url],
   ];
   const asked = questions.map(({ text, detail, options }) =>

@@ -3,6 +3,7 @@ import { api } from "../../convex/_generated/api";
 import { parseChoice } from "../../convex/domain/input";
 import { PRIORITIES } from "../../convex/domain/scheduling";
 import { type Account, signIn } from "../account";
+import { hostNamed } from "../host/named";
 import { repeated, textOrStdin } from "../input";
 import { JSON_FLAG, type JsonOption } from "../output";
 import { ATTACH_FLAG, uploadAll } from "./attach";
@@ -56,22 +57,13 @@ export function defineWrite(issue: Command): void {
     .action(edit);
 }
 
-async function hostNamed({ client, scope }: Account, name: string) {
-  if (!name.trim()) return null;
-  const hosts = await client.query(api.hosts.list, scope);
-  const [host, twin] = hosts.filter((candidate) => candidate.name.toLowerCase() === name.trim().toLowerCase());
-  if (twin) throw new Error(`More than one host is called ${name}. Pin the issue on its page.`);
-  if (!host) throw new Error(`No host is called ${name}. See \`slipway host list\`.`);
-  return host._id;
-}
-
 async function fieldsOf(account: Account, { agent, model, effort, body, priority, label, base, host }: Options) {
   return {
     ...{ ...account.scope, agent, model, effort, baseBranch: base },
     labels: label?.filter((name) => name.trim()),
     body: body === undefined ? undefined : await textOrStdin(body),
     priority: priority === undefined ? undefined : parseChoice("priority", priority, PRIORITIES),
-    pinnedHostId: host === undefined ? undefined : await hostNamed(account, host),
+    pinnedHostId: host?.trim() ? await hostNamed(account, host) : host === undefined ? undefined : null,
   };
 }
 

@@ -11,6 +11,7 @@ const SIGNS_IN = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_(OAUTH_TOKEN|USE_
 
 export const claude: Profile = {
   adapter: { package: "@agentclientprotocol/claude-agent-acp", version: "0.117.1", node: [20, 19] },
+  sessionFolders: ["projects", "tasks", "todos"],
   loginAdvice: "Run `slipway agent login claude` on the host, or sign in to Claude Code there.",
   tokenHint: "the token that `claude setup-token` prints, or an Anthropic API key",
 

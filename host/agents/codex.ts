@@ -81,6 +81,7 @@ function installRelay(folder: string, { node, script }: Installed): Record<strin
 
 export const codex: Profile = {
   adapter: { package: "@agentclientprotocol/codex-acp", version: "2.14.1", node: [22, 15] },
+  sessionFolders: ["sessions"],
   loginAdvice: "Run `codex login` or `slipway agent login codex` on the host.",
   tokenHint: "an OpenAI API key",
 

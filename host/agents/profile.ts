@@ -39,6 +39,8 @@ export interface Profile {
   adapter: { package: string; version: string; node: [major: number, minor: number] };
   /** `token` is the one from `slipway agent login`. Undefined when the host's owner is not signed in. */
   findLogin(token: string | undefined): Login | undefined;
+  /** What in the agent's folder holds its sessions. Copied to another host, they resume there. */
+  sessionFolders: string[];
   /** How to sign in. */
   loginAdvice: string;
   /** What `slipway agent login` asks for. */

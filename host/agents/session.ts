@@ -140,6 +140,7 @@ export class Session {
   }
 
   private observe(update: SessionUpdate): void {
+    if (update.sessionUpdate === "agent_message_chunk" && this.launch.falseAlarm?.test(textOf(update.content))) return;
     if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD") this.costUsd = update.cost.amount;
     // Codex reports most failures as a successful turn whose last words are the error. This status gives them away.
     if (Object(Object(update._meta?.codex).threadStatus).type === "systemError") this.turn.failureText ??= "";

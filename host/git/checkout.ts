@@ -124,7 +124,7 @@ export class Checkout {
 }
 
 /** `keepFiles` is for a checkout whose agent deleted `.git`: its files are still work. */
-async function initialise(
+export async function initialise(
   box: Box,
   folders: IssueFolders,
   mirror: Mirror,

@@ -14,7 +14,14 @@ export interface RemoteState {
   branchSha?: string;
 }
 
-type Tip = RemoteState["base"];
+/** Where a repository is. With no `token`, git uses the host's own credentials. */
+export interface Remote {
+  url: string;
+  token?: string;
+}
+
+/** `source` is a ref or a commit. */
+type Tip = { source: string; sha: string };
 type Progress = Pick<GitOptions, "signal" | "onProgress">;
 
 /** Git with the host's own settings and credentials. Never point it at a checkout. */
@@ -30,7 +37,7 @@ function hostGit(gitDir: string): Git {
 
 /**
  * A bare copy of one repository, which only the host writes. Checkouts borrow its objects, so it never prunes.
- * The remote's URL is given to each command and not stored, since it may hold a credential.
+ * The remote is given to each command and not stored, since it may hold a credential.
  */
 export class Mirror {
   readonly git: Git;
@@ -40,10 +47,7 @@ export class Mirror {
   private readonly whole = new Set<string>();
   private fetching = false;
 
-  constructor(
-    private readonly path: string,
-    private readonly remote: string,
-  ) {
+  constructor(private readonly path: string) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     this.git = hostGit(path);
     this.objects = join(path, "objects");
@@ -58,31 +62,52 @@ export class Mirror {
     renameSync(draft, this.path);
   }
 
-  private async onRemote(action: "read" | "push to", args: string[], options: GitOptions): Promise<string> {
-    return this.git.run(args, options).catch((error: unknown) => {
-      throw error instanceof GitError ? new GitError(remoteFailure(action, this.remote, error.message)) : error;
+  private async onRemote(remote: Remote, args: string[], options: GitOptions): Promise<string> {
+    const action = args[0] === "push" ? "push to" : "read";
+    return this.git.run(args, { ...options, env: tokenSettings(remote) }).catch((error: unknown) => {
+      throw error instanceof GitError ? new GitError(remoteFailure(action, remote.url, error.message)) : error;
     });
   }
 
   /** Asks the remote where the base and the branch are now, and fetches only what has moved. */
-  async sync(baseName: string | undefined, branch: string, progress: Progress): Promise<RemoteState> {
+  async sync(remote: Remote, baseName: string | undefined, branch: string, progress: Progress): Promise<RemoteState> {
     if (!existsSync(this.path)) await this.writers.take(() => this.create());
     // A force-push between the question and the fetch can take a commit away.
     for (let attempt = 0; attempt < SYNC_ATTEMPTS; attempt++) {
-      const state = await this.ask(baseName, branch, progress.signal);
-      const tips = state.branchSha ? [state.base, { name: branch, sha: state.branchSha }] : [state.base];
+      const state = await this.ask(remote, baseName, branch, progress.signal);
+      const branches = state.branchSha ? [state.base, { name: branch, sha: state.branchSha }] : [state.base];
+      const tips = branches.map(({ name, sha }) => ({ source: `refs/heads/${name}`, sha }));
       if ((await this.missing(tips)).length === 0) return state;
       if (this.fetching) progress.onProgress?.("Another run is fetching this repository. Waiting for it.\n");
-      await this.writers.take(() => this.fetch(tips, progress));
+      await this.writers.take(() => this.fetch(remote, tips, progress));
       if ((await this.missing(tips)).length === 0) return state;
     }
-    throw new GitError(remoteFailure("read", this.remote, "It did not send the whole history of its branches."));
+    throw new GitError(remoteFailure("read", remote.url, "It did not send the whole history of its branches."));
   }
 
-  private async ask(baseName: string | undefined, branch: string, signal?: AbortSignal): Promise<RemoteState> {
+  /** For a commit that the base may no longer lead to. */
+  async fetchCommit(remote: Remote, sha: string, signal: AbortSignal): Promise<void> {
+    const tips = await this.missing([{ source: sha, sha }]);
+    if (tips.length > 0) await this.writers.take(() => this.fetch(remote, tips, { signal }));
+  }
+
+  /** Rejects unless the remote would let this host fetch and push. It changes nothing there. */
+  async checkAccess(remote: Remote): Promise<void> {
+    await this.create();
+    const options = { timeout: ASK_TIMEOUT_MS };
+    await this.onRemote(remote, ["ls-remote", "--", remote.url, "HEAD"], options);
+    await this.onRemote(remote, ["push", "--dry-run", "--", remote.url, ":refs/heads/slipway-doctor"], options);
+  }
+
+  private async ask(
+    remote: Remote,
+    baseName: string | undefined,
+    branch: string,
+    signal?: AbortSignal,
+  ): Promise<RemoteState> {
     const wanted = ["HEAD", ...[baseName ?? [], branch].flat().map((name) => `refs/heads/${name}`)];
     const ask = { signal, timeout: ASK_TIMEOUT_MS };
-    const listing = await this.onRemote("read", ["ls-remote", "--symref", "--", this.remote, ...wanted], ask);
+    const listing = await this.onRemote(remote, ["ls-remote", "--symref", "--", remote.url, ...wanted], ask);
     const shas = new Map([...listing.matchAll(/^([0-9a-f]{40})\t(.+)$/gm)].map(([, sha, ref]) => [ref, sha]));
 
     const name = baseName ?? /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1];
@@ -101,12 +126,12 @@ export class Mirror {
     return tips.filter(({ sha }) => !this.whole.has(sha));
   }
 
-  private async fetch(tips: Tip[], progress: Progress): Promise<void> {
-    const refspecs = (await this.missing(tips)).map(({ name }) => `+refs/heads/${name}:${keptRef("remote", name)}`);
+  private async fetch(remote: Remote, tips: Tip[], progress: Progress): Promise<void> {
+    const refspecs = (await this.missing(tips)).map(({ source }) => `+${source}:${keptRef("remote", source)}`);
     if (refspecs.length === 0) return;
     const flags = ["--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
     this.fetching = true;
-    await this.onRemote("read", ["fetch", ...flags, "--", this.remote, ...refspecs], progress).finally(() => {
+    await this.onRemote(remote, ["fetch", ...flags, "--", remote.url, ...refspecs], progress).finally(() => {
       this.fetching = false;
     });
   }
@@ -122,17 +147,36 @@ export class Mirror {
   }
 
   /** Resolves to false if the remote branch is no longer at `expected`, which is undefined for a new branch. */
-  async push(branch: string, sha: string, expected: string | undefined, signal: AbortSignal): Promise<boolean> {
+  async push(
+    remote: Remote,
+    branch: string,
+    sha: string,
+    expected: string | undefined,
+    signal: AbortSignal,
+  ): Promise<boolean> {
     const ref = `refs/heads/${branch}`;
     const flags = [`--force-with-lease=${ref}:${expected ?? ""}`, "--no-follow-tags", "--no-recurse-submodules"];
     try {
-      await this.onRemote("push to", ["push", ...flags, "--", this.remote, `${sha}:${ref}`], { signal });
+      await this.onRemote(remote, ["push", ...flags, "--", remote.url, `${sha}:${ref}`], { signal });
       return true;
     } catch (error) {
       if (error instanceof GitError && /\(stale info\)|but expected [0-9a-f]{40}/.test(error.message)) return false;
       throw error;
     }
   }
+}
+
+/** In variables, since arguments show in `ps`. With no helper, git neither asks for a credential nor stores this one. */
+function tokenSettings({ url, token }: Remote): Record<string, string> {
+  if (!token) return {};
+  const first = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+  return {
+    GIT_CONFIG_COUNT: String(first + 2),
+    [`GIT_CONFIG_KEY_${first}`]: `http.${new URL(url).origin}/.extraHeader`,
+    [`GIT_CONFIG_VALUE_${first}`]: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+    [`GIT_CONFIG_KEY_${first + 1}`]: "credential.helper",
+    [`GIT_CONFIG_VALUE_${first + 1}`]: "",
+  };
 }
 
 /** Flat names, so that `a` and a later `a/b` cannot collide. */

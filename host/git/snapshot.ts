@@ -1,13 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { type Git, requireSha } from "./git";
+import { type Git, GitError, requireSha } from "./git";
 
 /** The checkout's work at one moment. */
 export interface Snapshot {
   head: string;
   /** The files as they are on disk, when they differ from `head`. */
   dirtyTree?: string;
+  /** Untracked paths that are not in it: large files and nested repositories. */
+  skipped: string[];
 }
 
 /** An untracked file past this size is build output or data, and would be paid for in every snapshot. */
@@ -26,34 +28,34 @@ const WRITE_TREE = [
   "git update-index --add --remove --replace -z --stdin && git write-tree && git rev-parse HEAD 'HEAD^{tree}'",
 ].join("; ");
 
-/** Leaves the agent's index and files alone. `git add` is avoided, since it runs git under nested repositories' config. */
-export async function takeSnapshot({ git, folders }: { git: Git; folders: { checkout: string } }): Promise<Snapshot> {
-  const listing = await git.bytes([
-    "ls-files",
-    "-z",
-    "-t",
-    "--modified",
-    "--deleted",
-    "--others",
-    "--exclude-standard",
-  ]);
+type Place = { git: Git; folders: { checkout: string } };
+
+/** Leaves the agent's index and files alone. A file may vanish while the agent is writing, so a failure is tried again. */
+export async function takeSnapshot(place: Place, attempts = 4): Promise<Snapshot> {
+  return snapshotOnce(place).catch((error: unknown) => {
+    if (attempts === 1 || !(error instanceof GitError)) throw error;
+    return takeSnapshot(place, attempts - 1);
+  });
+}
+
+/** `git add` is avoided, since it runs git under nested repositories' config. */
+async function snapshotOnce({ git, folders }: Place): Promise<Snapshot> {
+  const listing = await git.bytes(["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"]);
   const root = Buffer.from(`${folders.checkout}/`);
+  const [paths, skipped]: [string[], string[]] = [[], []];
   // Names are bytes, which latin1 carries unchanged.
-  const paths = listing
-    .toString("latin1")
-    .split("\0")
-    .flatMap((line) => {
-      const path = line.slice(2);
-      if (!line.startsWith("?")) return path ? [path] : [];
-      const file = lstatSync(Buffer.concat([root, Buffer.from(path, "latin1")]), { throwIfNoEntry: false });
-      return file && !file.isDirectory() && file.size <= UNTRACKED_BYTES ? [path] : [];
-    });
+  for (const line of listing.toString("latin1").split("\0").filter(Boolean)) {
+    const name = Buffer.from(line.slice(2), "latin1");
+    const file = line.startsWith("?") && lstatSync(Buffer.concat([root, name]), { throwIfNoEntry: false });
+    if (file && (file.isDirectory() || file.size > UNTRACKED_BYTES)) skipped.push(name.toString());
+    else paths.push(line.slice(2));
+  }
   const output = await git.run(["-c", WRITE_TREE, "snapshot"], {
     input: Buffer.from([...new Set(paths)].map((path) => `${path}\0`).join(""), "latin1"),
     env: { GIT_INDEX_FILE: join(folders.checkout, ".git", `index-${randomUUID()}`) },
   });
   const [tree, head, headTree] = output.split("\n");
-  return { head: requireSha(head), dirtyTree: tree === headTree ? undefined : requireSha(tree) };
+  return { head: requireSha(head), dirtyTree: tree === headTree ? undefined : requireSha(tree), skipped };
 }
 
 /** A commit that holds the snapshot. No branch moves. */

@@ -2,17 +2,18 @@ import type { FunctionReturnType } from "convex/server";
 import { api } from "../../convex/_generated/api";
 import { errorMessage } from "../../convex/domain/refusal";
 import type { Report } from "../../convex/domain/report";
+import { remoteUrl } from "../../convex/domain/repository";
 import type { Attachment } from "../../convex/domain/transcript";
 import { type Backend, whenReachable } from "../backend";
 import type { HostFolders, IssueFolders } from "../folders";
-import type { Mirror } from "../git/mirror";
+import type { Mirror, Remote } from "../git/mirror";
 import { downloadFile, type FileScope, uploadFile } from "../http";
 import { type Courier, Outbox } from "../outbox";
 import type { Confinement } from "../sandbox/confinement";
 import { Masker } from "../transcript/mask";
 import type { Sink } from "../transcript/tool";
 import { TranscriptWriter } from "../transcript/writer";
-import { unlessAborted } from "../waiting";
+import { type Locks, unlessAborted } from "../waiting";
 import { LEASE_LOST, type RunEnd } from "./end";
 
 export type Order = NonNullable<FunctionReturnType<typeof api.runs.claim>>;
@@ -26,7 +27,9 @@ export interface Host {
   outboxFolder: string;
   /** Begins the mark on every process that this host starts. */
   mark: string;
-  mirrorOf(remote: string): Mirror;
+  mirrorOf(url: string): Mirror;
+  /** By issue folder, which a run and the clean-up must not use at once. */
+  folderLocks: Locks;
   log(message: string): void;
 }
 
@@ -69,6 +72,28 @@ export class Run {
 
   loseLease(): void {
     this.outbox.lost.abort();
+  }
+
+  get leaseLost(): boolean {
+    return this.outbox.lost.signal.aborted;
+  }
+
+  /** The address that this host knows the repository by, which also names its mirror. */
+  get repositoryUrl(): string {
+    return remoteUrl(this.order.project.repository, process.env.GIT_REMOTE_BASE);
+  }
+
+  /** A GitHub App's token is short-lived, so each use asks for one. It never enters the box. */
+  async remote(): Promise<Remote> {
+    if (!this.order.viaApp) return { url: this.repositoryUrl };
+    return this.wait(this.host.backend.act(api.github.app.gitAccess, this.order.lease, this.signal));
+  }
+
+  checkpointKey(): Promise<string> {
+    return unlessAborted(
+      this.host.backend.client.query(api.runs.checkpointKey, this.order.lease),
+      this.outbox.lost.signal,
+    );
   }
 
   report(report: Report): void {

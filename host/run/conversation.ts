@@ -5,8 +5,9 @@ import { Turns, within } from "../waiting";
 import { attachmentBlocks } from "./attachments";
 import type { Run } from "./context";
 import type { Driver } from "./driver";
+import { RunEnd } from "./end";
 import type { Inbox, Message } from "./inbox";
-import { CARRY_ON, recap, workingRules } from "./prompts";
+import { CARRY_ON, MAYBE_UNHEARD, recap, workingRules } from "./prompts";
 import type { Questions } from "./questions";
 
 const STEER_RETRY_MS = 250;
@@ -28,13 +29,18 @@ export class Conversation {
     private readonly driver: Driver,
     private readonly inbox: Inbox,
     private readonly questions: Questions,
+    private readonly afterTurn: () => void,
   ) {}
 
   /** `news` is what has happened to the checkout since the agent last saw it. */
   async brief(base: string, news: string[]): Promise<void> {
     const { run, driver } = this;
     this.before = news.map(text);
-    if (driver.resumed) return;
+    if (driver.resumed) {
+      const unheard = run.order.unheard.filter((message) => !isCommand(message));
+      if (unheard.length > 0) this.before.push(text(MAYBE_UNHEARD), ...(await this.promptFor(unheard)));
+      return;
+    }
     this.after = [text(workingRules(run.order, base, { asking: run.host.confinement.kind === "asking" }))];
     if (!run.order.continued) return;
     run.transcript.notice(
@@ -89,14 +95,25 @@ export class Conversation {
     ];
   }
 
-  /** A message that the turn does not take stays in the inbox for the next one. */
   private async turn(prompt: ContentBlock[], messages: Message[]): Promise<void> {
-    const { driver, inbox, questions } = this;
+    const { driver, inbox } = this;
     this.run.signal.throwIfAborted();
     const turning = driver.turn(prompt);
     inbox.markDelivered(messages);
-    if (!driver.session.canSteer) return turning;
+    try {
+      await (driver.session.canSteer ? this.steerDuring(turning) : turning);
+    } catch (error) {
+      // An agent that reports a failure has still ended its turn in good order.
+      if (error instanceof RunEnd && ["limited", "failed"].includes(error.outcome.kind)) inbox.markHeard();
+      throw error;
+    }
+    inbox.markHeard();
+    this.afterTurn();
+  }
 
+  /** A message that the turn does not take stays in the inbox for the next one. */
+  private async steerDuring(turning: Promise<void>): Promise<void> {
+    const { driver, inbox, questions } = this;
     let over = false;
     const attempts = new Turns();
     const steer = async (): Promise<void> => {

@@ -77,7 +77,7 @@ export class Driver {
     const { run, session } = this;
     this.resumed = await session.open(
       { cwd: run.folders.checkout, mcpServers: [this.tools.description] },
-      run.order.sessionId,
+      this.workplace.hasSession ? run.order.sessionId : undefined,
     );
     if (!this.resumed && this.workplace.checkout.notes.sessionCostUsd)
       this.workplace.checkout.remember({ sessionCostUsd: undefined });

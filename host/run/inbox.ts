@@ -11,7 +11,9 @@ export type Message = Order["messages"][number];
 export class Inbox {
   readonly close: () => void;
   private readonly events = new EventEmitter();
-  private readonly delivered = new Set<string>();
+  private readonly delivered = new Set<Message["id"]>();
+  /** Those whose turn has ended by itself, so that the session is sure to hold them. */
+  readonly heard = new Set<Message["id"]>();
   private pending: Message[];
 
   constructor(private readonly run: Run) {
@@ -43,6 +45,10 @@ export class Inbox {
     if (messages.length === 0) return;
     for (const { id } of messages) this.delivered.add(id);
     this.run.report({ type: "delivered", messageIds: messages.map(({ id }) => id) });
+  }
+
+  markHeard(): void {
+    for (const id of [...this.run.order.unheard.map((message) => message.id), ...this.delivered]) this.heard.add(id);
   }
 
   /** Keeps the messages from anyone else while `give` tries them on the agent, and puts them back if it says no. */

@@ -7,10 +7,11 @@ import type { Checkout } from "../git/checkout";
 import { fingerprint, takeSnapshot } from "../git/snapshot";
 import { catchUp, gatherWork } from "./catch-up";
 import { ChangeReporter } from "./changes";
+import { Checkpoints } from "./checkpoints";
 import type { Run } from "./context";
 import { Conversation } from "./conversation";
 import { Driver } from "./driver";
-import { LEASE_LOST, RunEnd, STOPPED } from "./end";
+import { RunEnd, STOPPED } from "./end";
 import { Inbox } from "./inbox";
 import { installAgent } from "./install";
 import { prepareWorkplace } from "./prepare";
@@ -50,11 +51,12 @@ async function work(run: Run, inbox: Inbox): Promise<void> {
 
   const { checkout } = workplace;
   const changes = new ChangeReporter(run, checkout);
+  const checkpoints = new Checkpoints(run, workplace, inbox);
   const driver = new Driver(run, agent, workplace, questions);
   try {
     await driver.start();
     run.report({ type: "started" });
-    const conversation = new Conversation(run, driver, inbox, questions);
+    const conversation = new Conversation(run, driver, inbox, questions, () => void checkpoints.save());
     await conversation.brief(checkout.remote.base.name, news);
     await converse(run, {
       inbox,
@@ -65,7 +67,8 @@ async function work(run: Run, inbox: Inbox): Promise<void> {
     });
   } finally {
     await driver.stop();
-    if (run.signal.reason !== LEASE_LOST) await leaveCheckout(run, checkout, changes);
+    if (!run.leaseLost) await leaveCheckout(run, checkout, changes);
+    await checkpoints.close();
   }
 }
 

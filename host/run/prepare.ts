@@ -1,63 +1,64 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { api } from "../../convex/_generated/api";
-import { remoteUrl, repositoryName } from "../../convex/domain/repository";
+import { repositoryName } from "../../convex/domain/repository";
+import { editLedger } from "../checkpoint/ledger";
 import { grantsFor, type HostConfig } from "../config";
 import { Checkout } from "../git/checkout";
 import { hostIdentity } from "../git/sign";
-import { Box } from "../sandbox/box";
-import { cacheVariables, credentialsAmong, hostVariables, sharedEnvironment } from "../sandbox/environment";
+import type { Box } from "../sandbox/box";
+import { cacheVariables, credentialsAmong, hostVariables } from "../sandbox/environment";
 import { linkIntoHome } from "../sandbox/home-links";
-import { toolchain } from "../sandbox/toolchain";
+import { issueBox } from "../sandbox/issue-box";
 import type { Run } from "./context";
 import { withProgress } from "./progress";
+import { keepIfCurrent, restoreCheckpoint } from "./take-over";
 
 export interface Workplace {
   checkout: Checkout;
+  /** For the host's own commands, with no secret and no grant. */
+  bare: Box;
   /** For the set-up script and the agent. */
   box: Box;
   signs: boolean;
+  /** The agent's earlier session may be here. */
+  hasSession: boolean;
 }
 
-/** Brings the mirror up to date, and opens the issue's checkout and the box around it. */
+/** Brings the mirror up to date, and opens the issue's checkout, from its checkpoint if need be, and the box around it. */
 export async function prepareWorkplace(run: Run, config: HostConfig): Promise<Workplace> {
   const { host, order, folders } = run;
-  const url = remoteUrl(order.project.repository, process.env.GIT_REMOTE_BASE);
-  const mirror = host.mirrorOf(url);
+  const mirror = host.mirrorOf(run.repositoryUrl);
   const [remote, identity, secrets] = await Promise.all([
-    withProgress(run, `Fetch ${repositoryName(order.project.repository)}`, (onProgress) =>
-      mirror.sync(order.baseBranch, order.branch, { signal: run.signal, onProgress }),
+    withProgress(run, `Fetch ${repositoryName(order.project.repository)}`, async (onProgress) =>
+      mirror.sync(await run.remote(), order.baseBranch, order.branch, { signal: run.signal, onProgress }),
     ),
     hostIdentity(mirror.git),
-    order.hasSecrets ? run.wait(host.backend.client.action(api.secrets.forRun, order.lease)) : [],
+    order.hasSecrets ? run.wait(host.backend.act(api.secrets.forRun, order.lease, run.signal)) : [],
   ]);
 
-  const caches = host.folders.caches(order.project.key, url);
-  const scratch = join(folders.home, ".tmp");
-  for (const folder of [folders.checkout, folders.home, folders.attachments, caches])
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-  if (!existsSync(scratch)) mkdirSync(scratch);
-  const bare = new Box(
-    host.confinement,
-    folders.checkout,
-    `${host.mark}${order.lease.runId}/${order.lease.fence}/`,
-  ).with(toolchain(), sharedEnvironment(), {
-    hide: [homedir(), host.folders.slipwayHome],
-    read: [mirror.objects],
-    write: [folders.checkout, folders.home],
+  const current = await keepIfCurrent(run);
+  const { objects } = mirror;
+  const mark = `${host.mark}${order.lease.runId}/${order.lease.fence}/`;
+  const bare = issueBox(folders, {
+    confinement: host.confinement,
+    slipwayHome: host.folders.slipwayHome,
+    mark,
+    objects,
+  }).with({
     env: {
-      HOME: folders.home,
-      // Only bubblewrap can give a run a /tmp of its own.
-      ...(process.platform !== "linux" && { TMPDIR: scratch }),
       GIT_AUTHOR_NAME: order.author.name,
       GIT_AUTHOR_EMAIL: order.author.email,
       GIT_COMMITTER_NAME: identity.name || order.author.name,
       GIT_COMMITTER_EMAIL: identity.email || order.author.email,
     },
   });
+  editLedger(folders, { transcriptId: order.transcriptId, objects, retiredAt: undefined });
+  const restoredSession =
+    order.checkpoint && !existsSync(folders.notes) && (await restoreCheckpoint(run, bare, mirror, order.checkpoint));
   const checkout = await Checkout.open(bare, folders, mirror, remote, order.branch);
 
+  const caches = host.folders.caches(order.project.key, run.repositoryUrl);
+  for (const folder of [folders.attachments, caches]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const grants = grantsFor(config, order.project.key);
   const granted = hostVariables(grants.env);
   run.hide([...secrets.map(({ value }) => value), ...credentialsAmong(granted)]);
@@ -75,5 +76,5 @@ export async function prepareWorkplace(run: Run, config: HostConfig): Promise<Wo
       GIT_LFS_SKIP_SMUDGE: "1",
     },
   });
-  return { checkout, box, signs: identity.signs };
+  return { checkout, bare, box, signs: identity.signs, hasSession: current || restoredSession === true };
 }

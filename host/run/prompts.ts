@@ -38,6 +38,9 @@ export function recap({ brief, conversation }: { brief: string; conversation: st
 export const CARRY_ON =
   "Your last turn was cut short, or a person asked you to go on. Check where the work stands, and finish it.";
 
+export const MAYBE_UNHEARD =
+  "You were interrupted while working on the following, and may not remember all of it. Do not repeat what is done.";
+
 export const NO_ANSWER_YET = "Nobody has answered yet. End your turn now: the answer will reach you as a message.";
 
 export function newBranchNote(branch: string, base: string): string {

@@ -62,7 +62,8 @@ export class Publisher {
     const { branch } = run.order;
     let askedToResolve = false;
     for (let attempt = 0; attempt < PUSH_ATTEMPTS; attempt++) {
-      await checkout.track(await checkout.mirror.sync(run.order.baseBranch, branch, { signal: run.signal }));
+      const remote = await run.remote();
+      await checkout.track(await checkout.mirror.sync(remote, run.order.baseBranch, branch, { signal: run.signal }));
       const conflict = await takeInRemote(checkout);
       if (conflict) {
         if (askedToResolve)
@@ -80,7 +81,7 @@ export class Publisher {
       if (await checkout.git.isAncestor(head, base.sha)) return true;
       const sha = head === branchSha ? head : await this.takeIntoMirror(head);
       await run.confirmLease();
-      if (sha !== branchSha && !(await checkout.mirror.push(branch, sha, branchSha, run.signal))) continue;
+      if (sha !== branchSha && !(await checkout.mirror.push(remote, branch, sha, branchSha, run.signal))) continue;
       checkout.remember({ seen: sha });
       run.report({ type: "pushed", base: base.name, sha, ...(await this.words(sha)) });
       await checkout.track({ base, branchSha: sha });

@@ -11,7 +11,7 @@ const DETAIL_CHARACTERS = 50_000;
 /** Puts an agent's questions and permission requests to people on the board. */
 export class Questions {
   /** The agent has asked something, and no message has come since. */
-  unanswered = false;
+  unanswered: boolean;
   /** A tool call is waiting, and takes the next message as its result. */
   listening = false;
   /** A permission request is with a person. */
@@ -24,6 +24,7 @@ export class Questions {
     private readonly run: Run,
     private readonly inbox: Inbox,
   ) {
+    this.unanswered = run.order.questionOpen;
     inbox.onArrival(() => {
       this.unanswered = false;
     });

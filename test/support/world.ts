@@ -31,6 +31,8 @@ export interface WorldOptions {
   /** False leaves the workspace as a newcomer finds it, with no project and no GitHub connection. */
   setUp?: boolean;
   files?: Record<string, string>;
+  /** Judges each pushed commit of acme/shop. By default all pass, and false leaves the repository with no CI. */
+  ci?: false | Parameters<Awaited<ReturnType<typeof startGitHub>>["runCi"]>[1];
   env?: Record<string, string>;
   startArgs?: string[];
   agentArgs?: string[];
@@ -60,6 +62,7 @@ export async function startWorld(options: WorldOptions = {}) {
     buildScriptedAgent(join(dir, "agent")),
   ]);
   github.createRepository(REPOSITORY, { files });
+  if (options.ci !== false) github.runCi(REPOSITORY, options.ci ?? (() => true));
 
   const machines: Machine[] = [];
   async function addMachine(name: string, env: Record<string, string> = {}) {

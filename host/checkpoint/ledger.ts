@@ -1,0 +1,27 @@
+import type { IssueFolders } from "../folders";
+import { readJson, writeJson } from "../json-file";
+
+/** How an issue's folder on this host stands to its checkpoint. */
+export interface Ledger {
+  transcriptId: string;
+  /** The mirror's objects, which the checkout borrows. */
+  objects: string;
+  /** The signature of the work that a checkpoint last held whole. */
+  saved?: string;
+  /** That checkpoint held the session too. */
+  sessionSaved?: boolean;
+  /** The checkpoint that the folder was last made from. */
+  restored?: string;
+  /** When the checkout was removed, leaving the scratch HOME for a session that cannot travel. */
+  retiredAt?: number;
+}
+
+export function readLedger(folders: IssueFolders): Ledger | undefined {
+  return readJson<Ledger>(folders.ledger);
+}
+
+export function editLedger(folders: IssueFolders, change: Partial<Ledger>): void {
+  const old = readLedger(folders);
+  const ledger = { ...old, ...change };
+  if (JSON.stringify(ledger) !== JSON.stringify(old)) writeJson(folders.ledger, ledger);
+}

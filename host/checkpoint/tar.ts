@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import type { Box } from "../sandbox/box";
+
+// The agent writes these folders, so tar runs in the box, where a link that it planted leads nowhere.
+
+async function tar(box: Box, args: string[], input: Uint8Array): Promise<Buffer> {
+  const { file, args: words, options } = box.prepare(["tar", ...args]);
+  const result = await execa(file, words, {
+    ...options,
+    extendEnv: false,
+    input,
+    encoding: "buffer",
+    stripFinalNewline: false,
+    maxBuffer: 2 ** 30,
+    reject: false,
+  });
+  // GNU tar exits with 1 when a file grew while it was being read, which a session's file does.
+  const grew = result.exitCode === 1 && result.stdout.length > 0;
+  if (result.failed && !grew)
+    throw new Error(
+      `tar failed: ${
+        Buffer.from(result.stderr ?? "")
+          .toString()
+          .trim() || result.code
+      }`,
+    );
+  return Buffer.from(result.stdout);
+}
+
+/** Those of the names that exist in the folder. Empty if none does. */
+export async function packFiles(box: Box, folder: string, names: string[]): Promise<Buffer> {
+  const present = names.filter((name) => existsSync(join(folder, name)));
+  return present.length === 0
+    ? Buffer.alloc(0)
+    : tar(box.with({ write: [folder] }), ["-cf", "-", "-C", folder, ...present], Buffer.alloc(0));
+}
+
+export async function unpackFiles(box: Box, folder: string, archive: Buffer): Promise<void> {
+  if (archive.length > 0)
+    await tar(box.with({ write: [folder] }), ["-xf", "-", "--no-same-owner", "-C", folder], archive);
+}

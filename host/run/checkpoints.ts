@@ -1,0 +1,98 @@
+import { createHash } from "node:crypto";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+import { CHECKPOINT_FILE } from "../../convex/domain/checkpoint";
+import { formatBytes } from "../../convex/domain/files";
+import { LIMITS, TIMES } from "../../convex/domain/limits";
+import { errorMessage } from "../../convex/domain/refusal";
+import { PROFILES } from "../agents/registry";
+import { sealArchive } from "../checkpoint/archive";
+import { captureWork } from "../checkpoint/capture";
+import { inspect } from "../checkpoint/inspect";
+import { editLedger } from "../checkpoint/ledger";
+import { packFiles } from "../checkpoint/tar";
+import { Turns } from "../waiting";
+import type { Run } from "./context";
+import type { Inbox } from "./inbox";
+import type { Workplace } from "./prepare";
+
+/** Under the limit of one upload. */
+const PART_BYTES = 16 * 1024 * 1024;
+
+/** Saves a run's unpublished work and its session to the backend, from which any host can go on. */
+export class Checkpoints {
+  private readonly saves = new Turns();
+  private readonly timer = setInterval(() => void this.save(), TIMES.checkpoint);
+  private queued?: Promise<void>;
+  private saved = "";
+  private complaint = "";
+
+  constructor(
+    private readonly run: Run,
+    private readonly workplace: Workplace,
+    private readonly inbox: Inbox,
+  ) {}
+
+  /** Does nothing if nothing has changed. A failure is shown and never ends the run: the work is still on this host. */
+  save(): Promise<void> {
+    this.queued ??= this.saves.take(async () => {
+      this.queued = undefined;
+      if (!this.run.leaseLost) await this.upload().catch((error: unknown) => this.complain(error));
+    });
+    return this.queued;
+  }
+
+  /** Saves for the last time. */
+  close(): Promise<void> {
+    clearInterval(this.timer);
+    return this.save();
+  }
+
+  private async upload(): Promise<void> {
+    const { run, workplace } = this;
+    const { checkout, bare } = workplace;
+    const agent = run.order.agent.name;
+    const heard = [...this.inbox.heard];
+    const sessionFolders = PROFILES.get(agent)?.sessionFolders ?? [];
+    const [work, session] = await Promise.all([
+      inspect(checkout),
+      packFiles(bare, run.folders.agent(agent), sessionFolders),
+    ]);
+    const state = createHash("sha256")
+      .update(JSON.stringify([work.signature, checkout.notes, heard]))
+      .update(session)
+      .digest("hex");
+    if (state === this.saved) return;
+
+    const [archive, zipped, key] = await Promise.all([
+      captureWork(checkout, bare, work),
+      promisify(gzip)(session),
+      run.checkpointKey(),
+    ]);
+    const manifest = { ...archive.manifest, agent: session.length > 0 ? agent : undefined };
+    const sealed = sealArchive({ ...archive, manifest, session: zipped }, key);
+    const most = LIMITS.checkpointParts * PART_BYTES;
+    if (sealed.length > most)
+      throw new Error(`The work comes to ${formatBytes(sealed.length)}, and the limit is ${formatBytes(most)}.`);
+
+    const parts = [];
+    for (let at = 0; at < sealed.length; at += PART_BYTES) {
+      parts.push((await run.upload(CHECKPOINT_FILE, sealed.subarray(at, at + PART_BYTES))).id);
+    }
+    const leftOut = work.leftOut.slice(0, LIMITS.leftOut).map((path) => run.transcript.safe(path, 299));
+    run.report({ type: "checkpoint", parts, leftOut, heard });
+    await run.outbox.flushed();
+    if (run.leaseLost) return;
+    this.saved = state;
+    editLedger(run.folders, {
+      saved: leftOut.length === 0 ? work.signature : undefined,
+      sessionSaved: session.length > 0,
+    });
+  }
+
+  private complain(error: unknown): void {
+    const complaint = `Could not save a checkpoint, so the latest work is only on this host. ${errorMessage(error)}`;
+    if (complaint !== this.complaint) this.run.transcript.notice(complaint, "error");
+    this.complaint = complaint;
+  }
+}
