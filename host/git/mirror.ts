@@ -129,7 +129,7 @@ export class Mirror {
   private async fetch(remote: Remote, tips: Tip[], progress: Progress): Promise<void> {
     const refspecs = (await this.missing(tips)).map(({ source }) => `+${source}:${keptRef("remote", source)}`);
     if (refspecs.length === 0) return;
-    const flags = ["--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+    const flags = ["--quiet", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
     this.fetching = true;
     await this.onRemote(remote, ["fetch", ...flags, "--", remote.url, ...refspecs], progress).finally(() => {
       this.fetching = false;

@@ -130,15 +130,23 @@ export async function startWorld(options: WorldOptions = {}) {
   };
 
   /** Resolves to the issue once `test` passes. */
-  const waitFor = (issue: string, test: (details: Awaited<ReturnType<typeof view>>) => unknown) =>
-    until(async () => {
-      const details = await view(issue);
-      return test(details) ? details : undefined;
-    }, explain(issue));
+  const waitFor = (issue: string, test: (details: Awaited<ReturnType<typeof view>>) => unknown, ms?: number) =>
+    until(
+      async () => {
+        const details = await view(issue);
+        return test(details) ? details : undefined;
+      },
+      explain(issue),
+      ms,
+    );
 
   /** Where the server's host keeps the issue's checkout and scratch HOME. */
   const foldersOf = async (issue: string) =>
     hostFolders(machine.env.SLIPWAY_HOME).issue(issue, (await view(issue)).transcriptId);
+
+  /** Another project, whose default agent is `scripted`. */
+  const addProject = (key: string, repository: string, settings: Record<string, unknown> = {}) =>
+    client.mutation(api.projects.create, { ...scope, key, repository, defaultAgent: "scripted", ...settings });
 
   return {
     dir,
@@ -159,7 +167,9 @@ export async function startWorld(options: WorldOptions = {}) {
     said,
     waitFor,
     foldersOf,
+    addProject,
     serverLog: () => server.seen.stderr,
+    serverPid: () => server.pid,
 
     /** Starts an issue whose agent will follow these steps, and resolves to its key. */
     startIssue: (steps: Step[], fields: Record<string, unknown> = {}) =>
@@ -178,9 +188,20 @@ export async function startWorld(options: WorldOptions = {}) {
     /** Lets an agent that has started go past `PAUSE`. */
     release: async (issue: string) => writeFileSync(join((await foldersOf(issue)).checkout, ".git", "released"), ""),
 
-    /** Another project, whose default agent is `scripted`. */
-    addProject: (key: string, repository: string, settings: Record<string, unknown> = {}) =>
-      client.mutation(api.projects.create, { ...scope, key, repository, defaultAgent: "scripted", ...settings }),
+    /** Another project, on a repository of its own named for its key. Resolves to the slug. */
+    async addRepository(key: string, { ci, ...settings }: Pick<WorldOptions, "ci"> & Record<string, unknown> = {}) {
+      const repository = `acme/${key.toLowerCase()}`;
+      github.createRepository(repository, { files });
+      if (ci !== false) github.runCi(repository, ci ?? (() => true));
+      await addProject(key, repository, settings);
+      return repository;
+    },
+
+    /** The texts of the messages that Slipway wrote to the agent about GitHub. */
+    followUps: async (issue: string) =>
+      (await entries(issue)).flatMap((entry) =>
+        entry.type === "message" && entry.author === "Slipway" ? [entry.text] : [],
+      ),
 
     waitForStatus: (issue: string, status: string) => waitFor(issue, (details) => details.status === status),
 

@@ -1,0 +1,71 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { TIMES } from "../../convex/domain/limits";
+import { type FleetHost, processesUnder } from "../support/fleet";
+import type { World } from "../support/world";
+
+/** Gives a whole number below its argument. */
+export type Random = (below: number) => number;
+
+const PAST_THE_LEASE = TIMES.lease + 4000;
+
+function signal(pid: number, name: NodeJS.Signals) {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // It ended first.
+  }
+}
+
+async function freeze(pid: number, ms: number) {
+  signal(pid, "SIGSTOP");
+  await delay(ms);
+  signal(pid, "SIGCONT");
+}
+
+/** Ways to hurt one machine, each of which ends with it running again. */
+export function faultsOf(world: World, random: Random) {
+  const agentOn = (host: FleetHost) => {
+    const agents = processesUnder(join(host.folders.root, "issues")).filter(({ command }) =>
+      /^\S*node \S+chaos-agent/.test(command),
+    );
+    return agents[random(agents.length || 1)]?.pid;
+  };
+  const restart = async (host: FleetHost, how: NodeJS.Signals, between: () => unknown = () => delay(random(3000))) => {
+    await host.daemon.stop(how);
+    await between();
+    await host.start();
+  };
+  const wipe = (host: FleetHost) => {
+    for (const name of ["issues", "mirrors", "outbox"])
+      rmSync(join(host.folders.root, name), { recursive: true, force: true, maxRetries: 10 });
+  };
+
+  return {
+    host: {
+      "kill host": (host: FleetHost) => restart(host, "SIGKILL"),
+      "kill and wipe host": (host: FleetHost) => restart(host, "SIGKILL", () => delay(1500).then(() => wipe(host))),
+      "stop host": (host: FleetHost) => restart(host, "SIGTERM"),
+      "freeze host": (host: FleetHost) => freeze(host.daemon.pid, 500 + random(5000)),
+      "freeze host past its leases": (host: FleetHost) => freeze(host.daemon.pid, PAST_THE_LEASE),
+      "cut sockets": async (host: FleetHost) => host.wire.cut(),
+      "kill agent": async (host: FleetHost) => {
+        const pid = agentOn(host);
+        if (pid) signal(pid, "SIGKILL");
+      },
+      "freeze agent": async (host: FleetHost) => {
+        const pid = agentOn(host);
+        if (pid) await freeze(pid, 500 + random(4000));
+      },
+    },
+    backend: {
+      "kill backend": async () => {
+        await world.stopServer("SIGKILL");
+        await delay(random(4000));
+        await world.startServer();
+      },
+      "freeze backend": () => freeze(world.serverPid(), 500 + random(6000)),
+    },
+  };
+}

@@ -1,0 +1,140 @@
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import fc from "fast-check";
+import { api } from "../../convex/_generated/api";
+import { Backend } from "../../host/backend";
+import { readJson } from "../../host/json-file";
+import { enrolHost, processesUnder } from "../support/fleet";
+import { until } from "../support/machine";
+import { startWorld } from "../support/world";
+import { faultsIn, hasEnded, heldTwice } from "./checks";
+import { faultsOf, type Random } from "./faults";
+
+// Runs issues on three hosts while everything is killed, frozen and cut, and then checks that nothing was lost.
+// The seed fixes the choices. What each fault hits still depends on timing.
+
+const { values } = parseArgs({
+  options: {
+    issues: { type: "string", default: "200" },
+    seed: { type: "string", default: "1" },
+    keep: { type: "boolean" },
+  },
+});
+const [count, seed] = [Number(values.issues), Number(values.seed)];
+
+function seeded(stream: number): Random {
+  const numbers = fc.sample(fc.noBias(fc.nat()), { seed: seed * 10 + stream, numRuns: 20_000 });
+  let next = 0;
+  return (below) => numbers[next++ % numbers.length] % below;
+}
+
+const began = Date.now();
+const log = (text: string) => console.log(`${((Date.now() - began) / 1000).toFixed(1).padStart(6)}s ${text}`);
+
+const world = await startWorld({ host: "none" });
+const agent = join(world.dir, "agent", "chaos-agent.mjs");
+copyFileSync(join(import.meta.dirname, "agent.mjs"), agent);
+const hosts = [];
+for (const name of ["a", "b", "c"]) {
+  const host = await enrolHost(world, name, ["--concurrency", "5"]);
+  await host.machine.cli("agent", "add", "scripted", "--", process.execPath, agent);
+  hosts.push(await host.start());
+}
+
+// Over the socket, where a mutation happens once however often the backend dies.
+const { secret } = readJson<{ secret: string }>(join(world.machine.env.SLIPWAY_HOME, "login.json"));
+const person = await Backend.connect(world.url, secret, new AbortController().signal);
+const faults: string[] = [];
+person.client.onUpdate(api.hosts.list, world.scope, (list) =>
+  faults.push(...heldTwice(list).map((key) => `${key}: it had two live leases`)),
+);
+
+const tasks = new Map<string, string[]>();
+async function writeIssues() {
+  const random = seeded(0);
+  const followUps = [];
+  for (let n = 1; n <= count; n++) {
+    const task = `task-${n}`;
+    const issue = await person.client.mutation(api.issues.create, {
+      ...world.scope,
+      project: "ENG",
+      title: `Issue ${n}`,
+      body: task,
+      todo: true,
+    });
+    tasks.set(issue, [task]);
+    for (let more = random(3); more > 0; more--) {
+      const text = `${task}-${more}`;
+      const send = () => person.client.mutation(api.conversation.send, { ...world.scope, issue, text });
+      followUps.push(
+        delay(random(12_000))
+          .then(send)
+          .then(() => tasks.get(issue).push(text)),
+      );
+    }
+    await delay(random(3000));
+  }
+  await Promise.all(followUps);
+}
+
+let calm = false;
+const tally: Record<string, number> = {};
+/** One fault at a time for each machine, with time between to get some work done. */
+async function torment(stream: number, kind: "host" | "backend", host?: (typeof hosts)[number]) {
+  const random = seeded(stream);
+  const all = Object.entries(faultsOf(world, random)[kind]);
+  // Every run, however short, has a host that wakes up to find its leases gone.
+  let first = stream === 1 ? all.find(([name]) => name.includes("past its leases")) : undefined;
+  for (await delay(6000 + random(6000)); !calm; await delay((kind === "host" ? 3000 : 12_000) + random(8000))) {
+    const [name, inflict] = first ?? all[random(all.length)];
+    first = undefined;
+    tally[name] = (tally[name] ?? 0) + 1;
+    log(`${name} ${host?.name ?? ""}`);
+    await inflict(host);
+  }
+}
+
+try {
+  const torments = Promise.all([
+    ...hosts.map((host, index) => torment(index + 1, "host", host)),
+    torment(4, "backend"),
+  ]);
+  await Promise.race([writeIssues(), torments]);
+  calm = true;
+  await torments;
+  log("The faults are over.");
+
+  const statuses: Record<string, number> = {};
+  for (const issue of tasks.keys()) {
+    const explain = async () => `${issue} is stuck: ${JSON.stringify(await world.view(issue))}`;
+    await until(async () => hasEnded(await world.view(issue)), explain, 600_000);
+  }
+  for (const [issue, sent] of tasks) {
+    const { status } = await world.view(issue);
+    statuses[status] = (statuses[status] ?? 0) + 1;
+    faults.push(...(await faultsIn(world, issue, sent)).map((fault) => `${issue}: ${fault}`));
+  }
+  const ofRuns = () => hosts.flatMap(({ folders }) => processesUnder(join(folders.root, "issues")));
+  await until(
+    () => ofRuns().length === 0,
+    () => "",
+    20_000,
+  ).catch(() => faults.push(...ofRuns().map(({ command }) => `A process is left: ${command}`)));
+
+  log(`${count} issues and ${[...tasks.values()].flat().length - count} messages, seed ${seed}`);
+  console.log({ inflicted: tally, statuses });
+} catch (error) {
+  faults.push(String(error));
+} finally {
+  calm = true;
+  await person.close();
+  await Promise.all(hosts.map((host) => host.close()));
+  if (values.keep) {
+    await world.stopServer();
+    log(`The machines' folders are in ${world.dir}`);
+  } else await world.close();
+}
+console.log(faults.length > 0 ? `FAILED\n${faults.join("\n")}` : "Nothing was lost, repeated or left behind.");
+process.exit(faults.length > 0 ? 1 : 0);
