@@ -3,7 +3,7 @@ import { GripVertical } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import { agentLabel, issuePath } from "../../convex/domain/names";
-import { type ManualStatus, statusLabel } from "../../convex/domain/status";
+import { type ManualStatus, type Status, statusLabel } from "../../convex/domain/status";
 import type { Card } from "../backend/types";
 import { IssuePage } from "../issue/on-demand";
 import { Reason } from "../issue/reason";
@@ -56,6 +56,15 @@ function MovableCard({ card, onMove }: { card: Card; onMove: OnMove }): ReactNod
   );
 }
 
+/** The Review column mixes these with statuses that only wait, so they stand out. */
+const VERDICTS: Partial<Record<Status, string>> = {
+  "tests-failed": "font-medium text-bad",
+  "changes-requested": "font-medium text-warn",
+  approved: "font-medium text-good",
+};
+
+const PULL_REQUESTS_SHOWN = 2;
+
 export function CardFace({ card, onMove }: { card: Card; onMove?: OnMove }): ReactNode {
   const { slug, members } = useWorkspace();
   const assignee = members?.find(({ userId }) => userId === card.assigneeId);
@@ -63,7 +72,7 @@ export function CardFace({ card, onMove }: { card: Card; onMove?: OnMove }): Rea
   const status = (
     <>
       <StatusIcon status={card.status} />
-      <span className="truncate">{statusLabel(card.status)}</span>
+      <span className={classes("truncate", VERDICTS[card.status])}>{statusLabel(card.status)}</span>
     </>
   );
   return (
@@ -105,7 +114,7 @@ export function CardFace({ card, onMove }: { card: Card; onMove?: OnMove }): Rea
           <AgentIcon agent={card.agent} />
           <span className="truncate">{agentLabel(card.agent)}</span>
         </span>
-        {card.pullRequests.slice(-2).map(({ number, url, state }) => (
+        {card.pullRequests.slice(-PULL_REQUESTS_SHOWN).map(({ number, url, state }) => (
           <ExternalLink
             key={url}
             href={url}
@@ -116,6 +125,9 @@ export function CardFace({ card, onMove }: { card: Card; onMove?: OnMove }): Rea
             <PullRequestIcon state={state} />#{number}
           </ExternalLink>
         ))}
+        {card.pullRequests.length > PULL_REQUESTS_SHOWN && (
+          <span className="chip">+{card.pullRequests.length - PULL_REQUESTS_SHOWN} more</span>
+        )}
         {card.labels.map((label) => (
           <Label key={label} name={label} />
         ))}

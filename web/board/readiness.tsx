@@ -14,7 +14,9 @@ export function Readiness(): ReactNode {
 
   const needsGitHub = !github.account && projects.some(({ repository }) => repository.kind === "github");
   const online = hosts.filter((host) => host.online);
-  const usable = online.filter(({ shared, ownerId }) => shared || ownerId === user._id);
+  const usable = online.filter(
+    ({ shared, ownerId, draining, problem }) => (shared || ownerId === user._id) && !draining && !problem,
+  );
   const ready = usable.some(({ profile }) => profile?.agents.some(({ problem }) => !problem));
   const noHost = online.length === 0 ? "No host is online" : "No host takes your issues";
 

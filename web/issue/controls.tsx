@@ -4,11 +4,10 @@ import { api } from "../../convex/_generated/api";
 import { convex } from "../backend/client";
 import type { Issue } from "../backend/types";
 import { type AgentChoice, AgentPickers } from "../pickers/agent-pickers";
+import { ActionDialog } from "../ui/action-dialog";
 import { Button, iconButtonClass } from "../ui/button";
-import { Dialog, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/form";
 import { Menu } from "../ui/menu";
-import { Refusal } from "../ui/states";
 import type { Attempt } from "../ui/use-attempt";
 import { useIssueEdit } from "./use-issue-edit";
 
@@ -27,7 +26,7 @@ export function Controls({ issue, attempt: { run, pending } }: { issue: Issue; a
     );
   }
 
-  const control = (name: "stop" | "retry" | "publish") => ({
+  const control = (name: "stop" | "resume" | "retry" | "publish") => ({
     disabled: pending,
     onClick: () => run(() => convex.mutation(api.issues[name], target)),
   });
@@ -53,8 +52,13 @@ export function Controls({ issue, attempt: { run, pending } }: { issue: Issue; a
           <RotateCcw /> Retry
         </Button>
       )}
-      {can.stop && (
-        <Button {...control("stop")}>
+      {can.resume && (
+        <Button title="Let CI failures and reviews reach the agent again" {...control("resume")}>
+          <Play /> Resume
+        </Button>
+      )}
+      {(can.stop || can.suspend) && (
+        <Button title={can.stop ? undefined : "Take the branch over: no more automatic fixes"} {...control("stop")}>
           <Square className="size-2.5 fill-current" /> Stop
         </Button>
       )}
@@ -78,51 +82,32 @@ interface ControlDialogProps {
 }
 
 function RetryDialog({ issue, onClose }: ControlDialogProps): ReactNode {
-  const { target, run, error, pending } = useIssueEdit(issue);
+  const { target } = useIssueEdit(issue);
   const { agent, model = null, effort = null } = issue;
   const [choice, setChoice] = useState<AgentChoice>({ agent, model, effort });
-  const retry = (): Promise<boolean> =>
-    run(() => convex.mutation(api.issues.retry, { ...target, ...choice }).then(onClose));
+  const retry = (): Promise<unknown> => convex.mutation(api.issues.retry, { ...target, ...choice });
   return (
-    <Dialog title={`Retry ${issue.key}`} onClose={onClose}>
-      <div className="flex flex-col gap-4 px-5 pt-1 pb-5">
-        <p className="text-muted">A new run carries on from the work done so far.</p>
-        <AgentPickers
-          look="field"
-          value={choice}
-          onChange={setChoice}
-          frame={(label, picker) => <Labelled label={label}>{picker}</Labelled>}
-        />
-        <Refusal error={error} />
-      </div>
-      <DialogFooter>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button look="primary" disabled={pending} onClick={retry}>
-          Retry
-        </Button>
-      </DialogFooter>
-    </Dialog>
+    <ActionDialog title={`Retry ${issue.key}`} action="Retry" onConfirm={retry} onClose={onClose}>
+      <p className="text-muted">A new run carries on from the work done so far.</p>
+      <AgentPickers
+        look="field"
+        value={choice}
+        onChange={setChoice}
+        frame={(label, picker) => <Labelled label={label}>{picker}</Labelled>}
+      />
+    </ActionDialog>
   );
 }
 
 function ResetDialog({ issue, onClose }: ControlDialogProps): ReactNode {
-  const { target, run, error, pending } = useIssueEdit(issue);
-  const reset = (): Promise<boolean> => run(() => convex.mutation(api.issues.reset, target).then(onClose));
+  const { target } = useIssueEdit(issue);
+  const reset = (): Promise<unknown> => convex.mutation(api.issues.reset, target);
   return (
-    <Dialog title={`Reset ${issue.key}?`} onClose={onClose}>
-      <div className="flex flex-col gap-4 px-5 pt-1 pb-5">
-        <p className="text-muted">
-          The agent starts over from the description, with a new conversation and a new branch. Unpublished changes are
-          left behind. This transcript stays readable.
-        </p>
-        <Refusal error={error} />
-      </div>
-      <DialogFooter>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button look="danger" disabled={pending} onClick={reset}>
-          Reset
-        </Button>
-      </DialogFooter>
-    </Dialog>
+    <ActionDialog title={`Reset ${issue.key}?`} action="Reset" danger onConfirm={reset} onClose={onClose}>
+      <p className="text-muted">
+        The agent starts over from the description, with a new conversation and a new branch. Unpublished changes are
+        left behind. This transcript stays readable.
+      </p>
+    </ActionDialog>
   );
 }

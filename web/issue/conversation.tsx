@@ -48,7 +48,7 @@ export function Conversation({ issue }: { issue: Issue }): ReactNode {
       ) : (
         <Transcript
           transcriptId={issue.transcriptId}
-          liveSince={issue.runStatus === "running" ? issue.runs[0]?._creationTime : undefined}
+          liveSince={issue.runStatus === "running" ? issue.runs[0]?.claimedAt : undefined}
           replies={replies}
           activity={activityOf(issue)}
         />

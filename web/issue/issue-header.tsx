@@ -14,6 +14,7 @@ import { StatusIcon } from "../ui/status-icon";
 import { boardPath } from "../workspace/paths";
 import { useWorkspace } from "../workspace/workspace";
 import { Controls } from "./controls";
+import { Notices } from "./notices";
 import { Reason } from "./reason";
 import { useIssueEdit } from "./use-issue-edit";
 
@@ -30,11 +31,12 @@ export function IssueHeader({ issue }: { issue: Issue }): ReactNode {
   const { slug, isMember } = useWorkspace();
   const attempt = useIssueEdit(issue);
   const titleClass = "text-lg font-semibold tracking-tight sm:text-xl";
-  const pull = issue.pullRequests.findLast(({ state }) => state === "open") ?? issue.pullRequests.at(-1);
+  const open = issue.pullRequests.filter(({ state }) => state === "open");
+  const pull = open.find(({ own }) => own) ?? open.at(-1) ?? issue.pullRequests.at(-1);
   return (
     <div className="flex shrink-0 flex-col gap-1 px-4 pt-3 pb-2 sm:px-6">
-      <div className="flex min-h-7.5 items-center gap-2">
-        <div className="flex min-w-0 flex-1 items-center gap-1 text-muted">
+      <div className="flex min-h-7.5 flex-wrap items-center justify-end gap-2">
+        <div className="flex min-w-16 flex-1 items-center gap-1 text-muted">
           <Link
             href={`${boardPath(slug)}?project=${issue.project.key}`}
             className="truncate hover:text-ink max-sm:hidden"
@@ -74,6 +76,7 @@ export function IssueHeader({ issue }: { issue: Issue }): ReactNode {
             <PullRequestIcon state={pull.state} /> Pull request #{pull.number}
           </ExternalLink>
         )}
+        {issue.pullRequestSummary && <span className="chip h-6 px-2 text-sm">{issue.pullRequestSummary.label}</span>}
         {(issue.reason || issue.heldUntil) && (
           <ScrollBox
             label="Reason"
@@ -84,6 +87,7 @@ export function IssueHeader({ issue }: { issue: Issue }): ReactNode {
         )}
         {issue.status === "draft" && <p className="py-0.5 text-muted">No agent sees a draft until it is started.</p>}
       </div>
+      <Notices issue={issue} />
       <Refusal className="mt-1" error={attempt.error} />
     </div>
   );

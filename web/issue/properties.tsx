@@ -7,6 +7,7 @@ import type { Issue } from "../backend/types";
 import { AgentPickers } from "../pickers/agent-pickers";
 import { PriorityPicker } from "../pickers/priority-picker";
 import { StatusMenu } from "../pickers/status-menu";
+import { switchesFor } from "../settings/switches";
 import { Avatar, Label } from "../ui/avatar";
 import { InlineText } from "../ui/inline-text";
 import { Picker } from "../ui/picker";
@@ -91,17 +92,12 @@ export function Properties({ issue }: { issue: Issue }): ReactNode {
 export function RunSettings({ issue }: { issue: Issue }): ReactNode {
   const { isMember, hosts = [], projects } = useWorkspace();
   const { edit, error } = useIssueEdit(issue);
-  const { agent, model = null, effort = null, baseBranch = "", automation } = issue;
+  const { agent, model = null, effort = null, baseBranch = "" } = issue;
   const defaultBase = projects?.find(({ _id }) => _id === issue.projectId)?.baseBranch ?? "Default branch";
   const icon = <Server className="text-muted" />;
   const hostOptions = [
     { value: null, label: "Any host", icon },
     ...hosts.map(({ _id, name, online }) => ({ value: _id, label: name, icon, hint: online ? undefined : "Offline" })),
-  ];
-  const createPrOptions = [
-    { value: null, label: `As the project (${issue.project.automation.createPr ? "on" : "off"})` },
-    { value: true, label: "On" },
-    { value: false, label: "Off" },
   ];
   return (
     <Group title="Run settings">
@@ -132,15 +128,32 @@ export function RunSettings({ issue }: { issue: Issue }): ReactNode {
           <span className={`${VALUE} wrap-anywhere`}>{baseBranch || defaultBase}</span>
         )}
       </Property>
-      <Property label="Create PR">
-        <Picker
-          label="Create a pull request"
-          look="quiet"
-          options={createPrOptions}
-          value={automation.createPr ?? null}
-          onChange={isMember ? (on) => edit({ automation: { ...automation, createPr: on ?? undefined } }) : undefined}
-        />
-      </Property>
+      <Refusal error={error} />
+    </Group>
+  );
+}
+
+export function Overrides({ issue }: { issue: Issue }): ReactNode {
+  const { isMember } = useWorkspace();
+  const { edit, error } = useIssueEdit(issue);
+  const { automation, project } = issue;
+  return (
+    <Group title="Automation">
+      {switchesFor(project.repository).map(({ name, label }) => (
+        <Property key={name} label={label} wide>
+          <Picker
+            label={label}
+            look="quiet"
+            options={[
+              { value: null, label: `Project (${project.automation[name] ? "on" : "off"})` },
+              { value: true, label: "On" },
+              { value: false, label: "Off" },
+            ]}
+            value={automation[name] ?? null}
+            onChange={isMember ? (on) => edit({ automation: { ...automation, [name]: on ?? undefined } }) : undefined}
+          />
+        </Property>
+      ))}
       <Refusal error={error} />
     </Group>
   );

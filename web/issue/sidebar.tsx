@@ -1,21 +1,22 @@
-import { GitBranch } from "lucide-react";
+import { CircleCheck, CircleDot, GitBranch, Save } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "wouter";
 import { api } from "../../convex/_generated/api";
-import { agentLabel, issuePath } from "../../convex/domain/names";
+import { agentLabel } from "../../convex/domain/names";
 import type { Usage } from "../../convex/domain/run";
 import { convex } from "../backend/client";
 import type { Issue } from "../backend/types";
 import { classes } from "../ui/classes";
+import { CodeSpans } from "../ui/code-spans";
 import { ExternalLink } from "../ui/external-link";
-import { AgentIcon, PullRequestIcon } from "../ui/icons";
-import { Refusal } from "../ui/states";
-import { StatusIcon } from "../ui/status-icon";
+import { AgentIcon } from "../ui/icons";
+import { Callout, Refusal } from "../ui/states";
 import { Time } from "../ui/time";
 import { RemoveButton, TokenInput } from "../ui/token-input";
 import { capitalize } from "../ui/words";
 import { useWorkspace } from "../workspace/workspace";
-import { Properties, RunSettings } from "./properties";
+import { IssueLink } from "./issue-link";
+import { Overrides, Properties, RunSettings } from "./properties";
+import { PullRequests } from "./pull-requests";
 import { Group } from "./sidebar-parts";
 import { useIssueEdit } from "./use-issue-edit";
 
@@ -25,8 +26,11 @@ export function Sidebar({ issue, className }: { issue: Issue; className: string 
   return (
     <aside aria-label="Details" className={classes("min-h-0 divide-y overflow-y-auto bg-canvas", className)}>
       <Properties issue={issue} />
+      <PullRequests issue={issue} />
+      {issue.source && <Source source={issue.source} />}
+      {(issue.branch || issue.checkpoint) && <Code issue={issue} />}
       <RunSettings issue={issue} />
-      {(issue.branch || issue.pullRequests.length > 0) && <Code issue={issue} />}
+      <Overrides issue={issue} />
       <Blockers issue={issue} />
       {issue.blocks.length > 0 && (
         <Group title="Blocks">
@@ -51,26 +55,32 @@ function Code({ issue }: { issue: Issue }): ReactNode {
           </span>
         </div>
       )}
-      {issue.pullRequests.map(({ url, number, title, state, draft }) => (
-        <ExternalLink key={url} href={url} className={classes(ROW, "hover:bg-wash")}>
-          <PullRequestIcon state={state} />
-          <span className="text-muted">#{number}</span>
-          <span className="flex-1 truncate">{title}</span>
-          <span className="text-xs text-muted">{draft && state === "open" ? "Draft" : capitalize(state)}</span>
-        </ExternalLink>
-      ))}
+      {issue.checkpoint && (
+        <div className={ROW} title="Any host can continue from the checkpoint.">
+          <Save className="text-muted" />
+          <span className="flex-1">{issue.checkpoint.leftOut.length > 0 ? "Partly checkpointed" : "Checkpointed"}</span>
+          <Time at={issue.checkpoint.at} />
+        </div>
+      )}
     </Group>
   );
 }
 
-function IssueLink({ issue }: { issue: Issue["blocks"][number] }): ReactNode {
-  const { slug } = useWorkspace();
+function Source({ source }: { source: NonNullable<Issue["source"]> }): ReactNode {
+  const { url, repository, number, state, problem } = source;
   return (
-    <Link href={issuePath(slug, issue.key)} className={classes(ROW, "grow hover:bg-wash")}>
-      <StatusIcon status={issue.status} />
-      <span className="shrink-0 text-muted">{issue.key}</span>
-      <span className="truncate">{issue.title}</span>
-    </Link>
+    <Group title="Imported from">
+      <ExternalLink href={url} className={classes(ROW, "hover:bg-wash")}>
+        {state === "open" ? <CircleDot className="text-good" /> : <CircleCheck className="text-merged" />}
+        <span className="flex-1 truncate">{`${repository}#${number}`}</span>
+        <span className="text-xs text-muted">{capitalize(state)}</span>
+      </ExternalLink>
+      {problem && (
+        <Callout tone="warn" className="mx-1 text-xs">
+          <CodeSpans text={problem} />
+        </Callout>
+      )}
+    </Group>
   );
 }
 

@@ -2,6 +2,7 @@ import { FolderGit2 } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { api } from "../../convex/_generated/api";
+import { parseGithubLink } from "../../convex/domain/github";
 import { issuePath, parseIssueKey } from "../../convex/domain/names";
 import { repositoryName } from "../../convex/domain/repository";
 import type { Priority } from "../../convex/domain/scheduling";
@@ -21,6 +22,7 @@ import { useAttempt } from "../ui/use-attempt";
 import { useDraft } from "../ui/use-draft";
 import { boardPath } from "../workspace/paths";
 import { useWorkspace } from "../workspace/workspace";
+import { ImportOffer } from "./import-offer";
 
 interface Draft {
   project?: string;
@@ -76,6 +78,13 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
       if (!cardInSight) navigate(issuePath(slug, key));
     });
 
+  const linkField = parseGithubLink(draft.title) ? "title" : "body";
+  function showImported(key: string): void {
+    set({ [linkField]: "" });
+    onClose();
+    navigate(issuePath(slug, key));
+  }
+
   const addBlocker = (word: string): Promise<boolean> =>
     blockers.run(async () => set({ blockedBy: withBlocker(draft.blockedBy, word) }));
 
@@ -107,11 +116,18 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
           <textarea
             ref={bodyField}
             aria-label="Description"
-            placeholder="Tell the agent what you would tell a colleague, in Markdown. Paste or drop files here."
+            placeholder="Tell the agent what you would tell a colleague, in Markdown. Paste files here, or a GitHub issue's URL."
             dir="auto"
             className="field-sizing-content max-h-[45vh] min-h-32 resize-none text-base outline-none"
             value={draft.body}
             onChange={(event) => set({ body: event.target.value })}
+          />
+          <ImportOffer
+            key={parseGithubLink(draft[linkField])?.number}
+            text={draft[linkField]}
+            project={project}
+            chosen={draft.project !== undefined}
+            onImported={showImported}
           />
           <UploadList uploads={uploads} />
           <div className="flex flex-wrap gap-1.5">

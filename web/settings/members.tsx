@@ -10,6 +10,7 @@ import { Callout, Loading } from "../ui/states";
 import { capitalize } from "../ui/words";
 import { useWorkspace } from "../workspace/workspace";
 import { PageHeading, SaveForm, Section, SingleUse } from "./parts";
+import { usePublicUrls } from "./use-public-urls";
 
 type InvitedRole = Exclude<Role, "owner">;
 
@@ -22,9 +23,10 @@ const INVITED_ROLES: Option<InvitedRole>[] = [
 export function MemberSettings(): ReactNode {
   const { workspaceId, name, members, user, isAdmin } = useWorkspace();
   const [role, setRole] = useState<InvitedRole>("member");
+  const { appUrl } = usePublicUrls();
   if (!members) return <Loading />;
   const invite = async (): Promise<string> =>
-    location.origin + signInPath(await convex.mutation(api.workspaces.invite, { workspaceId, role }));
+    appUrl + signInPath(await convex.mutation(api.workspaces.invite, { workspaceId, role }));
   return (
     <>
       <PageHeading title="Members">Everyone in {name} sees the same board, as it changes.</PageHeading>
@@ -41,13 +43,7 @@ export function MemberSettings(): ReactNode {
       {isAdmin ? (
         <>
           <Section title="Invite someone" hint="A link lets one person in, and lasts for seven days.">
-            <SingleUse
-              key={role}
-              action="Make an invitation link"
-              label="Invitation link"
-              url={location.origin}
-              make={invite}
-            >
+            <SingleUse key={role} action="Make an invitation link" label="Invitation link" url={appUrl} make={invite}>
               <div className="w-32">
                 <Picker label="Role" look="field" options={INVITED_ROLES} value={role} onChange={setRole} />
               </div>

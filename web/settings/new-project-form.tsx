@@ -8,6 +8,7 @@ import { Form, Labelled, TextField } from "../ui/form";
 import { Refusal } from "../ui/states";
 import { useAttempt } from "../ui/use-attempt";
 import { useWorkspace } from "../workspace/workspace";
+import { RepositoryField } from "./repository-field";
 
 /** "acme/storefront" suggests STO. */
 function suggestKey(repository: string): string {
@@ -31,15 +32,7 @@ export function NewProjectForm({ onAdded }: { onAdded?(key: string): void }): Re
   }
   return (
     <Form className="flex flex-col gap-4" onSubmit={() => run(add)}>
-      <TextField
-        label="Repository"
-        placeholder="owner/repo"
-        hint="A GitHub repository, any git URL, or a path on the host."
-        code
-        required
-        value={repository}
-        onChange={setRepository}
-      />
+      <RepositoryField value={repository} onChange={setRepository} />
       <div className="grid grid-cols-2 gap-4">
         <TextField
           label="Key"

@@ -1,4 +1,4 @@
-import { Check } from "lucide-react";
+import { Check, CircleCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { isLoopback } from "../../convex/domain/github";
 import { Button } from "../ui/button";
@@ -34,6 +34,15 @@ export function Section({
       </div>
       {children}
     </section>
+  );
+}
+
+export function Working({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="flex gap-2">
+      <CircleCheck className="mt-0.75 text-good" />
+      <p className="min-w-0 wrap-anywhere">{children}</p>
+    </div>
   );
 }
 
@@ -108,7 +117,7 @@ export function SingleUse({ action, label, url, make, children }: SingleUseProps
       {value && <CopyField label={label} value={value} />}
       {value && isLoopback(new URL(url).hostname) && (
         <Callout tone="warn">
-          <CodeSpans text="This address works only on this machine. For others, start Slipway with `--listen` and `--public-url`, and open it at that address." />
+          <CodeSpans text="This address works only on this machine. For others, start Slipway with `--listen` and `--public-url`." />
         </Callout>
       )}
     </>

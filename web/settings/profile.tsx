@@ -11,10 +11,7 @@ import { useAttempt } from "../ui/use-attempt";
 import { forgetDrafts } from "../ui/use-draft";
 import { useWorkspace } from "../workspace/workspace";
 import { PageHeading, SaveForm, Section, SingleUse } from "./parts";
-
-async function deviceLink(): Promise<string> {
-  return location.origin + signInPath(await convex.mutation(api.auth.deviceCode, {}));
-}
+import { usePublicUrls } from "./use-public-urls";
 
 async function signOut(): Promise<void> {
   await convex.mutation(api.auth.signOut, {});
@@ -25,6 +22,8 @@ async function signOut(): Promise<void> {
 export function ProfileSettings(): ReactNode {
   const { user } = useWorkspace();
   const { run, error, pending } = useAttempt();
+  const { appUrl } = usePublicUrls();
+  const deviceLink = async (): Promise<string> => appUrl + signInPath(await convex.mutation(api.auth.deviceCode, {}));
   const saved = { name: user.name, email: user.email ?? "" };
   return (
     <>
@@ -45,7 +44,7 @@ export function ProfileSettings(): ReactNode {
         </SaveForm>
       </Section>
       <Section title="Another device" hint="Whoever opens the link is signed in as you. It works once, within an hour.">
-        <SingleUse action="Make a sign-in link" label="Sign-in link" url={location.origin} make={deviceLink} />
+        <SingleUse action="Make a sign-in link" label="Sign-in link" url={appUrl} make={deviceLink} />
       </Section>
       <Section title="This browser" hint="There is no password, so signing in again takes a new link.">
         <Refusal error={error} />

@@ -4,9 +4,10 @@ import { repositoryName } from "../../convex/domain/repository";
 import { convex } from "../backend/client";
 import type { Project } from "../backend/types";
 import { AgentPicker } from "../pickers/agent-pickers";
-import { Labelled, Switch, TextField } from "../ui/form";
+import { Labelled, TextField } from "../ui/form";
 import { Callout, EmptyState, Loading } from "../ui/states";
 import { useWorkspace } from "../workspace/workspace";
+import { AutomationForm } from "./automation-form";
 import { PageHeading, SaveForm, Section } from "./parts";
 import { Secrets } from "./secrets";
 
@@ -21,6 +22,9 @@ export function ProjectSettings({ projectKey }: { projectKey: string }): ReactNo
       {!isAdmin && <Callout tone="info">To change these settings, ask an admin.</Callout>}
       <Section title="Repository and runs">
         <ProjectForm project={project} />
+      </Section>
+      <Section title="Automation" hint="An issue can override each switch in its sidebar.">
+        <AutomationForm project={project} />
       </Section>
       <Secrets project={project.key} />
     </>
@@ -43,7 +47,6 @@ function ProjectForm({ project }: { project: Project }): ReactNode {
     setupScript: project.setupScript ?? "",
     maxRuns: String(project.maxRuns ?? ""),
     maxInReview: String(project.maxInReview ?? ""),
-    automation: project.automation,
   };
   const save = ({ maxRuns, maxInReview, ...edits }: Partial<typeof saved>): Promise<unknown> =>
     convex.mutation(api.projects.edit, {
@@ -56,7 +59,7 @@ function ProjectForm({ project }: { project: Project }): ReactNode {
   return (
     <SaveForm saved={saved} readOnly={!isAdmin} onSave={save}>
       {(values, set) => {
-        const bind = (name: Exclude<keyof typeof saved, "automation">) => ({
+        const bind = (name: keyof typeof saved) => ({
           value: values[name],
           onChange: (text: string) => set({ [name]: text }),
         });
@@ -84,13 +87,6 @@ function ProjectForm({ project }: { project: Project }): ReactNode {
               code
               rows={4}
               {...bind("setupScript")}
-            />
-            <Switch
-              label="Create pull requests"
-              hint="Publish after each turn that changed something. When off, a person decides when."
-              disabled={!isAdmin}
-              checked={values.automation.createPr}
-              onChange={(createPr) => set({ automation: { ...values.automation, createPr } })}
             />
           </>
         );

@@ -8,10 +8,12 @@ import { Markdown } from "../markdown/markdown";
 import { Avatar } from "../ui/avatar";
 import { Button } from "../ui/button";
 import { classes } from "../ui/classes";
+import { Logo } from "../ui/logo";
 import { Refusal } from "../ui/states";
 import { Time } from "../ui/time";
 import { useAttempt } from "../ui/use-attempt";
 import { useWorkspace } from "../workspace/workspace";
+import { FollowUpText } from "./follow-up-text";
 import type { Replies } from "./replies";
 
 type MessageEntry = Extract<Entry, { type: "message" }>;
@@ -24,19 +26,26 @@ const DELIVERY = {
 
 export function Message({ message, at, replies }: { message: MessageEntry; at: number; replies?: Replies }): ReactNode {
   const { Icon, text, tone } = DELIVERY[message.delivery];
+  const automatic = message.author === "Slipway";
   return (
-    <article aria-label={`Message from ${message.author}`} className="rounded-lg border bg-wash/70 px-3.5 py-3">
+    <article
+      aria-label={`Message from ${message.author}`}
+      className={classes("rounded-lg border px-3.5 py-3", automatic ? "border-accent/25 bg-accent/5" : "bg-wash/70")}
+    >
       <header className="mb-1.5 flex items-center gap-2">
-        <Avatar name={message.author} />
+        {automatic ? <Logo size={16} /> : <Avatar name={message.author} />}
         <span className="truncate font-medium">{message.author}</span>
+        {automatic && <span className="chip shrink-0 max-sm:hidden">Automatic</span>}
         <Time at={at} />
         <span className={classes("ml-auto flex shrink-0 items-center gap-1 text-xs", tone)}>
           <Icon className="size-3" /> {text}
         </span>
       </header>
-      <Markdown text={message.text} />
+      {automatic ? <FollowUpText text={message.text} /> : <Markdown text={message.text} />}
       <AttachmentList attachments={message.attachments} />
-      {message.delivery === "dropped" && replies?.canSend && <SendAgain issue={replies.issue} message={message} />}
+      {message.delivery === "dropped" && !automatic && replies?.canSend && (
+        <SendAgain issue={replies.issue} message={message} />
+      )}
     </article>
   );
 }

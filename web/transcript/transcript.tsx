@@ -16,7 +16,7 @@ const LOAD_EARLIER_PX = 600;
 
 interface TranscriptProps {
   transcriptId: Id<"transcripts">;
-  /** When the run that is under way was queued. No older entry can still be in progress. */
+  /** When the run that is under way was claimed. No older entry can still be in progress. */
   liveSince?: number;
   /** Left out when the transcript is only to be read. */
   replies?: Replies;

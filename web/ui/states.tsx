@@ -1,4 +1,4 @@
-import { CircleAlert, Info, LoaderCircle, TriangleAlert } from "lucide-react";
+import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { classes } from "./classes";
 import { CodeSpans } from "./code-spans";
@@ -37,6 +37,7 @@ export function EmptyState({ title, icon, action, children }: EmptyStateProps): 
 
 const TONES = {
   info: { box: "bg-wash", icon: <Info className="text-muted" /> },
+  good: { box: "border-good/25 bg-good/8", icon: <CircleCheck className="text-good" /> },
   warn: { box: "border-amber/30 bg-amber/10", icon: <TriangleAlert className="text-warn" /> },
   bad: { box: "border-bad/25 bg-bad/8", icon: <CircleAlert className="text-bad" /> },
 };

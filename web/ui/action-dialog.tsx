@@ -1,0 +1,37 @@
+import type { ReactNode } from "react";
+import { Button } from "./button";
+import { Dialog, DialogFooter } from "./dialog";
+import { Form } from "./form";
+import { Refusal } from "./states";
+import { useAttempt } from "./use-attempt";
+
+interface ActionDialogProps {
+  title: string;
+  /** The button that does it. */
+  action: string;
+  danger?: boolean;
+  onConfirm(): Promise<unknown>;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Asks before it acts, and stays open to show a refusal. */
+export function ActionDialog({ title, action, danger, onConfirm, onClose, children }: ActionDialogProps): ReactNode {
+  const { run, error, pending } = useAttempt();
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <Form onSubmit={() => run(() => onConfirm().then(onClose))}>
+        <div className="flex flex-col gap-4 px-5 pt-1 pb-5 wrap-anywhere">
+          {children}
+          <Refusal error={error} />
+        </div>
+        <DialogFooter>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" look={danger ? "danger" : "primary"} disabled={pending}>
+            {action}
+          </Button>
+        </DialogFooter>
+      </Form>
+    </Dialog>
+  );
+}
