@@ -108,7 +108,9 @@ export default defineSchema({
     reason: v.optional(v.string()),
     runStatus: v.optional(vRunStatus),
     heldUntil: v.optional(v.number()),
-    pullRequests: v.array(v.object({ number: v.number(), url: v.string(), state: vPullRequestState })),
+    pullRequests: v.array(
+      v.object({ number: v.number(), url: v.string(), state: vPullRequestState, status: v.optional(vStatus) }),
+    ),
   })
     .index("by_workspace_key", ["workspaceId", "key"])
     .index("by_workspace_column", ["workspaceId", "column", "movedAt"])

@@ -1,5 +1,6 @@
 import { v } from "convex/values";
 import { internalMutation } from "./_generated/server";
+import { SLIPWAY } from "./domain/names";
 import { addCredential, findCredential, issueCode } from "./model/credentials";
 import { enrolHost } from "./model/hosts";
 import { load, present } from "./model/rows";
@@ -15,9 +16,11 @@ export const ownThisMachine = internalMutation({
     host: v.optional(v.object({ name: v.string(), secret: v.string() })),
   },
   handler: async (ctx, { owner, host }) => {
+    // The name comes from the machine's git settings, and must not keep a server from starting.
+    const name = owner.name.trim() === SLIPWAY ? "Owner" : owner.name;
     const workspaceId =
       (await ctx.db.query("workspaces").first())?._id ??
-      (await createWorkspace(ctx, "Team", await ctx.db.insert("users", parseProfile(owner))));
+      (await createWorkspace(ctx, "Team", await ctx.db.insert("users", parseProfile({ ...owner, name }))));
     const members = await membersOf(ctx, workspaceId);
     const { userId } = present(members.find(({ role }) => role === "owner") ?? null, "an owner");
 

@@ -5,6 +5,11 @@ export const WEBHOOK_PATH = "/api/integrations/github/webhook";
 export const APP_CREATED_PATH = "/api/integrations/github/app/created";
 export const APP_INSTALLED_PATH = "/api/integrations/github/app/installed";
 
+/** An App's hook names its workspace, which tells whose secret signs the deliveries. */
+export function appWebhookPath(workspaceId: string): string {
+  return `${WEBHOOK_PATH}?workspace=${workspaceId}`;
+}
+
 const PUBLIC_API = "https://api.github.com";
 
 export function isLoopback(hostname: string): boolean {

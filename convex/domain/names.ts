@@ -1,6 +1,15 @@
 import { parseLine } from "./input";
 import { invalid } from "./refusal";
 
+/** The author of automatic follow-ups, and the actor of what Slipway does by itself. */
+export const SLIPWAY = "Slipway";
+
+export function parsePersonName(input: string): string {
+  const name = parseLine("name", input);
+  if (name === SLIPWAY) throw invalid(`The name ${SLIPWAY} marks automatic messages. Choose another.`);
+  return name;
+}
+
 export const BUILT_IN_AGENTS: Record<string, string> = { claude: "Claude Code", codex: "Codex" };
 export const DEFAULT_AGENT = "claude";
 export const DEFAULT_BRANCH_TEMPLATE = "slipway/{id}-{title}";

@@ -1,5 +1,6 @@
 import { type Infer, v } from "convex/values";
 import { literals } from "convex-helpers/validators";
+import { SLIPWAY } from "./names";
 
 export const vAttachment = v.object({ id: v.id("files"), name: v.string(), type: v.string(), size: v.number() });
 export type Attachment = Infer<typeof vAttachment>;
@@ -142,13 +143,13 @@ function extend(entry: Entry, more: string): Entry {
   return more && "text" in entry ? { ...entry, text: entry.text + more } : entry;
 }
 
-/** The agent's last words on a message: before the host's next notice, or the next message from anyone but `author`. */
-export function finalAnswer(entries: Entry[], messageId: string, author: string): string | undefined {
+/** The agent's last words on a message: before the host's next notice, or the next message from a person. */
+export function finalAnswer(entries: Entry[], messageId: string): string | undefined {
   const start = entries.findIndex((entry) => entry.type === "message" && entry.messageId === messageId);
   let answer: string | undefined;
   for (const entry of start < 0 ? [] : entries.slice(start + 1)) {
     if (entry.type === "text") answer = entry.text.trim() || answer;
-    else if (answer && (entry.type === "notice" || (entry.type === "message" && entry.author !== author))) break;
+    else if (answer && (entry.type === "notice" || (entry.type === "message" && entry.author !== SLIPWAY))) break;
   }
   return answer;
 }

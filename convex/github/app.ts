@@ -6,9 +6,9 @@ import { randomHex } from "../domain/credential";
 import {
   APP_CREATED_PATH,
   APP_INSTALLED_PATH,
+  appWebhookPath,
   isLoopback,
   parseApiUrl,
-  WEBHOOK_PATH,
   webUrlOf,
 } from "../domain/github";
 import { invalid } from "../domain/refusal";
@@ -56,7 +56,7 @@ export const begin = adminMutation({
       setup_url: site + APP_INSTALLED_PATH,
       default_permissions: PERMISSIONS,
       ...(reachable && {
-        hook_attributes: { url: `${site}${WEBHOOK_PATH}?workspace=${workspaceId}` },
+        hook_attributes: { url: site + appWebhookPath(workspaceId) },
         default_events: EVENT_NAMES,
       }),
     };

@@ -1,7 +1,7 @@
 import { v } from "convex/values";
 import { internal } from "../_generated/api";
 import { action } from "../_generated/server";
-import { parseApiUrl, WEBHOOK_PATH } from "../domain/github";
+import { appWebhookPath, parseApiUrl, WEBHOOK_PATH } from "../domain/github";
 import { invalid } from "../domain/refusal";
 import { adminMutation, internalAdminMutation, internalAdminQuery, viewerQuery } from "../model/access";
 import { connectionOf, deleteConnection, replaceConnection } from "../model/connections";
@@ -19,12 +19,13 @@ export const status = viewerQuery({
     const connection = await connectionOf(ctx, ctx.workspaceId);
     const app = connection?.credential.kind === "app" ? connection.credential : undefined;
     const repositories = connection ? await repositoriesOf(ctx, connection) : [];
+    const hooked = app?.sealedWebhookSecret !== undefined;
     return {
       account: connection && { login: connection.login, apiUrl: connection.apiUrl },
       kind: connection?.credential.kind ?? null,
-      app: app ? { slug: app.slug, url: app.url, installUrl: `${app.url}/installations/new` } : null,
-      acceptsWebhooks: Boolean(app?.sealedWebhookSecret ?? process.env.GITHUB_WEBHOOK_SECRET),
-      webhookUrl: `${process.env.CONVEX_SITE_URL ?? ""}${WEBHOOK_PATH}`,
+      app: app ? { slug: app.slug, url: app.url, installUrl: `${app.url}/installations/new`, hooked } : null,
+      acceptsWebhooks: hooked || Boolean(process.env.GITHUB_WEBHOOK_SECRET),
+      webhookUrl: `${process.env.CONVEX_SITE_URL ?? ""}${hooked ? appWebhookPath(ctx.workspaceId) : WEBHOOK_PATH}`,
       repositories: repositories.map(({ key, name, problem, heardAt }) => ({
         ...{ name, problem, lastDeliveryAt: heardAt },
         renamedFrom: key === name.toLowerCase() ? undefined : key,

@@ -6,6 +6,7 @@ import { action, internalAction, internalMutation, internalQuery } from "../_gen
 import { parseGithubLink, requireGithubLink, vTrouble } from "../domain/github";
 import { requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
+import { SLIPWAY } from "../domain/names";
 import { type PullRequest, vPullRequest } from "../domain/pullRequest";
 import { invalid } from "../domain/refusal";
 import { internalMemberMutation, internalMemberQuery, memberMutation } from "../model/access";
@@ -18,7 +19,7 @@ import { reconcile } from "../model/reconcile";
 import { isProjectRepository, repositoryNamed } from "../model/repositories";
 import { load } from "../model/rows";
 import { pullRequestsOf, workOf } from "../model/state";
-import { note, SLIPWAY } from "../model/timeline";
+import { note } from "../model/timeline";
 import { attempt, insist, NOT_CONNECTED, repositoryClient } from "./access";
 import { splitSlug, statusOf } from "./client";
 import { pullRequestInReply } from "./payloads";

@@ -3,6 +3,7 @@ import type { MutationCtx } from "../_generated/server";
 import { type Fix, type FollowUp, isReviewCause, NOTHING_SPENT, planFollowUps, reviewCause } from "../domain/followUps";
 import { ciText, conflictText, remarksText, replyText } from "../domain/followUpText";
 import { LIMITS } from "../domain/limits";
+import { SLIPWAY } from "../domain/names";
 import { assess } from "../domain/pullRequest";
 import { finalAnswer } from "../domain/transcript";
 import { addMessage, pendingMessages, updateMessage } from "./messages";
@@ -10,7 +11,7 @@ import { finishRemarks } from "./remarks";
 import { load } from "./rows";
 import { cancelRun, forgetFixes } from "./runs";
 import { activeRun, followUpFactsOf, type IssueState, ownPull, stateOf } from "./state";
-import { note, SLIPWAY } from "./timeline";
+import { note } from "./timeline";
 import { recentEntries } from "./transcript";
 import { addErrands } from "./watches";
 
@@ -159,7 +160,7 @@ async function postReplies(ctx: MutationCtx, { work, run }: IssueState): Promise
     const { messageId, on, threadId } = reply;
     const { delivery } = await load(ctx, messageId);
     if (delivery === "pending") replies.push(reply);
-    const answer = delivery === "delivered" && finalAnswer(entries, messageId, SLIPWAY);
+    const answer = delivery === "delivered" && finalAnswer(entries, messageId);
     const identity = JSON.stringify([on, threadId, answer]);
     if (!answer || posted.has(identity) || !(await ctx.db.get(on))) continue;
     posted.add(identity);

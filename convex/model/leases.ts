@@ -1,7 +1,7 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx } from "../_generated/server";
 import { REPAIR_ATTEMPTS, TIMES } from "../domain/limits";
-import { agentLabel, branchName } from "../domain/names";
+import { agentLabel, branchName, SLIPWAY } from "../domain/names";
 import { isActive, type Outcome } from "../domain/run";
 import { setDeadline } from "./deadlines";
 import { hostFacts, markAbsent } from "./hosts";
@@ -10,7 +10,7 @@ import { reconcile } from "./reconcile";
 import { load, present } from "./rows";
 import { awaitHost, dropLease, endLease, findLease, runsLeasedBy } from "./runs";
 import { workOf } from "./state";
-import { note, SLIPWAY } from "./timeline";
+import { note } from "./timeline";
 
 type Run = Doc<"runs">;
 

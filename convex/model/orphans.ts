@@ -1,11 +1,12 @@
 import type { Doc } from "../_generated/dataModel";
 import type { MutationCtx } from "../_generated/server";
 import { TIMES } from "../domain/limits";
+import { SLIPWAY } from "../domain/names";
 import { ticketOf } from "./queue";
 import { reconcile } from "./reconcile";
 import { endLease, findLease } from "./runs";
 import { activeRun, stateOf } from "./state";
-import { note, SLIPWAY } from "./timeline";
+import { note } from "./timeline";
 
 /** Issues of each column that one sweep looks at. The next sweep goes on from there. */
 const BATCH = 50;

@@ -17,7 +17,7 @@ import { invalid, notFound } from "../domain/refusal";
 import { parseRepository, repositoryName } from "../domain/repository";
 import type { MemberCtx, MemberQueryCtx } from "./access";
 import { field, optionalField } from "./patch";
-import { watchProject } from "./repositories";
+import { forgetMistakes, watchProject } from "./repositories";
 import { load } from "./rows";
 
 export function projectsOf(ctx: QueryCtx, workspaceId: Id<"workspaces">): Promise<Doc<"projects">[]> {
@@ -109,6 +109,7 @@ export async function editProject(
     ),
   });
   await watchProject(ctx, await load(ctx, project._id));
+  if (edit.repository) await forgetMistakes(ctx, ctx.workspaceId, await projectsOf(ctx, ctx.workspaceId));
   if (edit.automation || edit.ignoredChecks || edit.trustedBots) await judgeAgain(ctx, project._id);
 }
 

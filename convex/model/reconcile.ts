@@ -2,6 +2,8 @@ import { internal } from "../_generated/api";
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx } from "../_generated/server";
 import { deriveStatus, nextStep } from "../domain/derive";
+import { SLIPWAY } from "../domain/names";
+import { assess } from "../domain/pullRequest";
 import { runStatusOf } from "../domain/run";
 import { columnOf, type Status, satisfiesBlocker } from "../domain/status";
 import { dependentsOf } from "./blockers";
@@ -9,7 +11,7 @@ import { followUp } from "./followUps";
 import { syncQueue } from "./queue";
 import { haltWork, queueRun } from "./runs";
 import { factsOf, type IssueState, stateOf, troubleOf } from "./state";
-import { note, SLIPWAY } from "./timeline";
+import { note } from "./timeline";
 
 /**
  * Every mutation that changes a fact about an issue ends here. It takes the step that the facts call for, and it is
@@ -38,7 +40,10 @@ async function storeStatus(ctx: MutationCtx, state: IssueState, actor: string): 
     reason: [reason, column !== "done" && troubleOf(state)].filter(Boolean).join(" ") || undefined,
     runStatus: facts.run && runStatusOf(facts.run.state),
     heldUntil: status === "held" ? run?.heldUntil : undefined,
-    pullRequests: pullRequests.map(({ number, url, state }) => ({ number, url, state })),
+    pullRequests: pullRequests.map((pull) => ({
+      ...{ number: pull.number, url: pull.url, state: pull.state },
+      status: pull.state === "open" ? assess(pull, state.rules).status : undefined,
+    })),
   });
   if (status === issue.status) return;
   await ctx.db.insert("timeline", {

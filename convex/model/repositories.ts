@@ -1,10 +1,11 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
 import { LIMITS } from "../domain/limits";
+import { repositoryName } from "../domain/repository";
 import { connectionOf } from "./connections";
 import { attemptOpening } from "./openings";
 import { load } from "./rows";
-import { promptRead, promptWorkspace, startWatch, watchOf } from "./watches";
+import { endWatch, promptWorkspace, startWatch } from "./watches";
 
 type Repository = Doc<"repositories">;
 
@@ -68,16 +69,28 @@ export async function confirmRepository(
     (await repositoriesWithId(ctx, site, repositoryId))[0] ??
     (await addRepository(ctx, site, asked));
   await ctx.db.patch(_id, { repositoryId, name, denied: undefined });
-  if ((await watchOf(ctx, _id)).dueAt === undefined) await promptRead(ctx, _id);
   return load(ctx, _id);
 }
 
 export async function watchProject(ctx: MutationCtx, { workspaceId, repository }: Doc<"projects">): Promise<void> {
   const connection = await connectionOf(ctx, workspaceId);
   if (!connection || repository.kind !== "github") return;
-  const known = await repositoryNamed(ctx, connection, repository.slug);
-  if (!known) await addRepository(ctx, connection, repository.slug);
-  else if ((await watchOf(ctx, known._id)).dueAt === undefined) await promptRead(ctx, known._id);
+  if (!(await repositoryNamed(ctx, connection, repository.slug))) await addRepository(ctx, connection, repository.slug);
+}
+
+/** A name that GitHub never knew and that no project uses any more was a mistake, and nothing refers to it. */
+export async function forgetMistakes(
+  ctx: MutationCtx,
+  workspaceId: Id<"workspaces">,
+  projects: Doc<"projects">[],
+): Promise<void> {
+  const connection = await connectionOf(ctx, workspaceId);
+  const used = projects.map(({ repository }) => repositoryName(repository).toLowerCase());
+  for (const { _id, key, repositoryId } of connection ? await repositoriesOf(ctx, connection) : []) {
+    if (repositoryId !== undefined || used.includes(key)) continue;
+    await endWatch(ctx, _id);
+    await ctx.db.delete(_id);
+  }
 }
 
 export async function isProjectRepository(

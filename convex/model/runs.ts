@@ -3,6 +3,7 @@ import type { MutationCtx, QueryCtx } from "../_generated/server";
 import { settledStatus } from "../domain/derive";
 import { NOTHING_SPENT } from "../domain/followUps";
 import { LIMITS, TIMES } from "../domain/limits";
+import { SLIPWAY } from "../domain/names";
 import { endingOf, isActive, type Outcome } from "../domain/run";
 import { columnOf } from "../domain/status";
 import { setDeadline } from "./deadlines";
@@ -10,7 +11,7 @@ import { dropPendingFollowUps } from "./messages";
 import { closeQuestions } from "./questions";
 import { load } from "./rows";
 import { activeRun, factsOf, type IssueState, isOwn, workOf } from "./state";
-import { note, SLIPWAY } from "./timeline";
+import { note } from "./timeline";
 import { putEntry } from "./transcript";
 
 type Run = Doc<"runs">;

@@ -1,7 +1,6 @@
 import type { Id } from "../_generated/dataModel";
 import type { MutationCtx } from "../_generated/server";
 
-export const SLIPWAY = "Slipway";
 export const GITHUB = "GitHub";
 
 /** `text` completes a sentence that begins with the actor's name. */

@@ -3,12 +3,12 @@ import type { MutationCtx, QueryCtx } from "../_generated/server";
 import { randomHex } from "../domain/credential";
 import { parseEmail, parseLine, requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
-import { slugify } from "../domain/names";
+import { parsePersonName, slugify } from "../domain/names";
 import type { Role } from "../domain/roles";
 import { findMember } from "./access";
 
 export function parseProfile(input: { name: string; email?: string }): { name: string; email?: string } {
-  return { name: parseLine("name", input.name), email: input.email?.trim() ? parseEmail(input.email) : undefined };
+  return { name: parsePersonName(input.name), email: input.email?.trim() ? parseEmail(input.email) : undefined };
 }
 
 export async function createWorkspace(ctx: MutationCtx, name: string, ownerId: Id<"users">): Promise<Id<"workspaces">> {

@@ -79,7 +79,7 @@ export function upload(client, query, body = "contents", headers = {}) {
 
 export const download = (client, query, id) => client.fetch(`${FILES_PATH}/${id}?${new URLSearchParams(query)}`);
 
-export function personIn(workspaceId, client) {
+function personIn(workspaceId, client) {
   const ask = (fn, args = {}) => call(client, fn, { workspaceId, ...args });
   const view = (issue) => ask(api.issues.view, { issue });
   return {

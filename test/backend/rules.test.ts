@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { DEPLOYMENT_PRECEDENCE } from "../../convex/domain/deployments";
 import { deriveStatus, nextStep } from "../../convex/domain/derive";
 import { endingOf, isActive, RUN_STATES } from "../../convex/domain/run";
 import { canTake, hostWait, PRIORITIES, rankOf } from "../../convex/domain/scheduling";
@@ -13,6 +14,10 @@ const pullRequest = fc.record({
   current: fc.boolean(),
   state: fc.constantFrom("open", "merged", "closed"),
   review: fc.constantFrom(...REVIEW_PRECEDENCE),
+  reason: rarely(fc.constantFrom("One.", "Another.")),
+  deployment: rarely(
+    fc.record({ status: fc.constantFrom(...DEPLOYMENT_PRECEDENCE), environment: fc.constantFrom("a", "b") }),
+  ),
 });
 const issueFacts = fc.record({
   pinned: rarely(fc.constantFrom(...MANUAL_STATUSES.filter((status) => status !== "todo"))),
@@ -23,6 +28,8 @@ const issueFacts = fc.record({
       nil: undefined,
     },
   ),
+  movedOn: rarely(fc.constant(true)),
+  stuck: rarely(fc.constant("Why.")),
   question: rarely(fc.constantFrom("question", "permission")),
   opening: rarely(fc.record({ state: fc.constantFrom("trying", "retrying", "stuck"), reason: fc.constant("Why.") })),
   pullRequests: fc.array(pullRequest, { maxLength: 3 }),
@@ -47,13 +54,16 @@ function statusByTheBook(facts) {
   const current = pullRequests.filter((pull) => pull.current);
   const settled = current.length > 0 && current.every(({ state }) => state !== "open");
   const merged = (pulls) => pulls.some(({ state }) => state === "merged");
+  const deployed = (status) => current.some((pull) => pull.state === "merged" && pull.deployment?.status === status);
+  const excused = facts.movedOn && open.length > 0;
   const reviews = ["changes-requested", "tests-failed", "testing", "reviewing", "ready-for-review"];
   return [
     [pinned, pinned],
-    [run?.state === "escalated" && !settled, "awaiting-human"],
+    [run?.state === "escalated" && !settled && !excused, "awaiting-human"],
     [run?.state === "blocked" && run.stranded, "awaiting-human"],
-    [run?.state === "failed" && open.length > 0, "awaiting-human"],
+    [run?.state === "failed" && open.length > 0 && !excused, "awaiting-human"],
     [opening?.state === "stuck" && !running(facts), "awaiting-human"],
+    [facts.stuck && !running(facts) && !question, "awaiting-human"],
     [question, "waiting-for-input"],
     [run?.state === "held", "held"],
     [run?.state === "blocked", "blocked"],
@@ -63,6 +73,7 @@ function statusByTheBook(facts) {
     ...reviews.map((status) => [open.some(({ review }) => review === status), status]),
     [open.length > 0, "approved"],
     [run?.state === "queued", "todo"],
+    ...["deploy-failed", "deploying", "validating"].map((status) => [settled && deployed(status), status]),
     [settled, merged(current) ? "merged" : "cancelled"],
     [run?.state === "completed" && changes === "none" && merged(pullRequests), "merged"],
     [run?.state === "failed", "run-failed"],
@@ -117,6 +128,12 @@ it("gives a run three repairs and three back-offs at most, in any mixture", () =
     expect(isActive(run.state)).toBe(false);
     expect(survived.filter((kind) => kind === outcomes[survived.length].kind)).toHaveLength(3);
   });
+});
+
+it("tries again at once after a passing limit that has just lifted, and counts that as a back-off", () => {
+  const outcome = { kind: "limited", reason: "429", passing: true, resetsAt: 99_000 };
+  const ending = endingOf(outcome, { repairs: 0, backoffs: 0 }, 100_000);
+  expect(ending).toMatchObject({ state: "held", heldUntil: 100_000, backoffs: 1 });
 });
 
 describe("the queue", () => {

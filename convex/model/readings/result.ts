@@ -1,11 +1,12 @@
 import { type Infer, v } from "convex/values";
 import type { MutationCtx } from "../../_generated/server";
 import { vTrouble } from "../../domain/github";
+import { SLIPWAY } from "../../domain/names";
 import { POLLING, pollInterval, retryDelay } from "../../domain/polling";
 import { patchChanged } from "../patch";
 import { reconcile } from "../reconcile";
 import { load } from "../rows";
-import { GITHUB, note, SLIPWAY } from "../timeline";
+import { GITHUB, note } from "../timeline";
 import { readAgainAt, startRead, storeMemory, type Watch } from "../watches";
 import { storePull, vPullReading } from "./pull";
 import { storeRepository, vRepositoryReading } from "./repository";
@@ -43,7 +44,7 @@ export async function storeResult(ctx: MutationCtx, before: Reading, result: Res
 
   const subject = await load(ctx, watch.subject.id);
   const troubled = await patchChanged(ctx, subject, { problem: trouble?.text });
-  if (watch.subject.kind === "repository" && trouble?.status === 404 && !result.facts) {
+  if (watch.subject.kind === "repository" && (trouble?.status === 404 || trouble?.status === 401) && !result.facts) {
     await ctx.db.patch(watch.subject.id, { denied: true });
   }
   if ("issueId" in subject && (troubled || stored?.changed)) await reconcile(ctx, subject.issueId, GITHUB);
