@@ -52,8 +52,13 @@ export function defineControls(parent: Command): void {
       text: request.words,
     });
   });
-  control("stop <id>", "end the run, keeping its work unpublished", ({ client, target }) =>
-    client.mutation(api.issues.stop, target),
+  control(
+    "stop <id>",
+    "end the run, keeping its work unpublished, and suspend automatic follow-ups",
+    ({ client, target }) => client.mutation(api.issues.stop, target),
+  );
+  control("resume <id>", "after a stop, let CI, reviews and comments reach the agent again", ({ client, target }) =>
+    client.mutation(api.issues.resume, target),
   );
   withAgentOptions(
     control(

@@ -6,6 +6,7 @@ import { notFound } from "../../convex/domain/refusal";
 import { downloadFile } from "../../host/http";
 import { type Account, signIn } from "../account";
 import { JSON_FLAG, type JsonOption, printable, show, table } from "../output";
+import { pullRequestJson, pullRequestText } from "./pull-requests";
 
 export type Card = FunctionReturnType<typeof api.issues.column>["page"][number];
 type Details = NonNullable<FunctionReturnType<typeof api.issues.view>>;
@@ -69,6 +70,10 @@ function detailsJson(account: Account, details: Details) {
   return {
     ...cardJson(account, details),
     branch: details.branch ?? null,
+    pullRequests: details.pullRequests.map(pullRequestJson),
+    pullRequestSummary: details.pullRequestSummary,
+    source: details.source && { ...details.source, problem: details.source.problem ?? null },
+    suspended: details.suspended,
     body: details.body,
     attachments: details.attachments.map(({ name }) => name),
     blockedBy: details.blockedBy.map(({ key }) => key),
@@ -84,11 +89,11 @@ function detailsJson(account: Account, details: Details) {
 }
 
 function detailsText(account: Account, details: Details): string {
-  const { id, url, title, status, reason, heldUntil, pullRequests, questions, blockedBy, attachments } = detailsJson(
+  const { id, url, title, status, reason, heldUntil, questions, blockedBy, attachments } = detailsJson(
     account,
     details,
   );
-  const { changes, can } = details;
+  const { changes, can, source } = details;
   const rows = [
     ["Status", heldUntil ? `${status} until ${new Date(heldUntil).toLocaleString()}` : status],
     ["Agent", [agentLabel(details.agent), details.model, details.effort].filter(Boolean).join(", ")],
@@ -103,14 +108,17 @@ function detailsText(account: Account, details: Details): string {
         ? `+${changes.additions} -${changes.deletions}${can.publish ? `, unpublished: slipway issue publish ${id}` : ""}`
         : "",
     ],
-    ...pullRequests.map((pull) => ["Pull request", `#${pull.number} ${pull.state} ${pull.url}`]),
+    ["Pull requests", details.pullRequestSummary?.label ?? ""],
+    ["Follow-ups", can.resume ? `suspended: slipway issue resume ${id}` : ""],
+    ["Imported from", source ? `${source.url} (${source.state})  ${source.problem ?? ""}` : ""],
     ["Not checkpointed", details.checkpoint?.leftOut.join(", ") ?? ""],
     ["URL", url],
   ];
   const asked = questions.map(({ text, detail, options }) =>
     [text, detail ?? [], `Reply with: slipway issue answer ${id} ${options.join(" | ") || "TEXT"}`].flat().join("\n"),
   );
-  return [`${id}  ${title}`, table(rows.filter(([, value]) => value)), reason, ...asked, details.body]
+  const pulls = details.pullRequests.map(pullRequestText);
+  return [`${id}  ${title}`, table(rows.filter(([, value]) => value)), reason, ...asked, ...pulls, details.body]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import { api } from "../../convex/_generated/api";
+import { type Account, signIn } from "../account";
+import { JSON_FLAG, type JsonOption } from "../output";
+import { requireDetails, showChanged } from "./view";
+
+export function defineGithub(parent: Command): void {
+  parent
+    .command("import <url>")
+    .description("make a draft from a GitHub issue, which its pull request will close")
+    .option("--project <key>", "in place of the project on that repository")
+    .option("--todo", "start it now, in place of saving a draft")
+    .option(...JSON_FLAG)
+    .action(async (url: string, { project, todo, ...options }: JsonOption & { project?: string; todo?: boolean }) => {
+      const account = await signIn();
+      const key = await account.client.action(api.github.intake.importIssue, { ...account.scope, url, project, todo });
+      await showChanged(account, key, options);
+    });
+  parent
+    .command("link <id> <url>")
+    .description("have an issue follow a pull request")
+    .option(...JSON_FLAG)
+    .action(async (issue: string, url: string, options: JsonOption) => {
+      const account = await signIn();
+      await account.client.action(api.github.pulls.link, { ...account.scope, issue, url });
+      await showChanged(account, issue, options);
+    });
+  parent
+    .command("unlink <id> <url-or-number>")
+    .description("stop following a pull request, which stays as it is on GitHub")
+    .option(...JSON_FLAG)
+    .action(async (issue: string, pull: string, options: JsonOption) => {
+      const account = await signIn();
+      const url = await urlOf(account, issue, pull);
+      await account.client.mutation(api.github.pulls.unlink, { ...account.scope, issue, url });
+      await showChanged(account, issue, options);
+    });
+}
+
+async function urlOf(account: Account, issue: string, pull: string): Promise<string> {
+  const number = /^#?(\d+)$/.exec(pull.trim())?.[1];
+  if (!number) return pull;
+  const { key, pullRequests } = await requireDetails(account, issue);
+  const [found, twin] = pullRequests.filter((each) => each.number === Number(number));
+  if (!found) throw new Error(`${key} has no pull request #${number}.`);
+  if (twin) throw new Error(`${key} has a #${number} in ${found.repository} and in ${twin.repository}. Give the URL.`);
+  return found.url;
+}
