@@ -33,9 +33,16 @@ export function watchTraffic() {
     requests.push({ method, path, query: c.req.query(), headers: c.req.header(), body, status: c.res.status });
   };
 
-  /** With `afterEffect` the request is carried out and only its answer is lost, as behind a failing gateway. */
-  function failNext(matcher: Matcher, status: number, times = 1, { afterEffect = false } = {}): void {
-    faults.push({ matcher, status, times, afterEffect });
+  /**
+   * With `afterEffect` the request is carried out and only its answer is lost, as behind a failing gateway. The
+   * returned function ends the fault early.
+   */
+  function failNext(matcher: Matcher, status: number, times = 1, { afterEffect = false } = {}): () => void {
+    const fault = { matcher, status, times, afterEffect };
+    faults.push(fault);
+    return () => {
+      fault.times = 0;
+    };
   }
 
   return { middleware, requests, failNext };
