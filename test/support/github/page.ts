@@ -1,7 +1,8 @@
 import { Hono } from "hono";
 import { html, raw } from "hono/html";
+import { jobLog } from "./payloads/checks";
 import { mergePull, trialMerge } from "./pulls";
-import { type PullRequest, requirePull, type Site, slugOf, TEAMMATE } from "./state";
+import { type PullRequest, requirePull, requireRepository, type Site, slugOf, TEAMMATE, withId } from "./state";
 
 const STYLE = `
   :root { color-scheme: light dark; --line: #8884; --green: #1a7f37; }
@@ -22,9 +23,19 @@ const STYLE = `
 
 const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
 
-/** What a pull request's `html_url` shows. */
+/** What the `html_url` of a pull request, and of a workflow's job, shows. */
 export function pageRoutes(site: Site): Hono {
   return new Hono()
+    .get("/:owner/:name/actions/runs/:run/job/:id", (c) => {
+      const jobs = requireRepository(site, slugOf(c.req.param())).suites.flatMap(({ runs }) => runs);
+      const job = withId(jobs, c.req.param("id"));
+      return c.html(
+        frame(
+          job.name,
+          html`<h1>${job.name} <small>${job.conclusion ?? "running"}</small></h1><pre class="body">${jobLog(job)}</pre>`,
+        ),
+      );
+    })
     .get("/:owner/:name/pull/:number", (c) => {
       return c.html(page(requirePull(site, slugOf(c.req.param()), c.req.param("number"))));
     })

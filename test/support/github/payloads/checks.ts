@@ -126,7 +126,7 @@ export function jobLog(job: CheckRun): string {
     "##[group]Operating System",
     "Ubuntu",
     "##[endgroup]",
-    `##[group]${stepOf(job)}`,
+    "##[group]Run npm test",
     "shell: /usr/bin/bash -e {0}",
     "##[endgroup]",
     ...(job.output.log?.trimEnd().split("\n") ?? []),
