@@ -82,8 +82,8 @@ interface Parts {
 
 /** Turns, then publishing, for as long as messages keep coming. */
 async function converse(run: Run, { inbox, conversation, checkout, changes, publisher }: Parts): Promise<void> {
-  // A run with no message is a Retry, a resumption or Create PR, and each of those means to publish what there is.
-  let owed = inbox.waiting.length === 0 || run.order.publishNow;
+  // A Retry, Create PR and a run that is being resumed each mean to publish what there is, new or not.
+  let owed = inbox.waiting.length === 0 || run.order.publishNow || run.order.lease.fence > 1;
   if (inbox.waiting.length === 0 && !run.order.publishNow) await conversation.request(CARRY_ON);
   let lingerUntil: number;
   do {

@@ -3,7 +3,7 @@ import { REPOSITORY, type World } from "../support/world";
 type Details = Awaited<ReturnType<World["view"]>>;
 
 export function hasEnded({ status, runStatus }: Details): boolean {
-  return runStatus !== "queued" && runStatus !== "running" && status !== "in-progress" && status !== "blocked";
+  return runStatus !== "queued" && runStatus !== "running" && !["in-progress", "blocked", "testing"].includes(status);
 }
 
 /** Each agent's words must count up from 1, and one agent must not speak again once another has begun. */
@@ -31,8 +31,7 @@ export async function faultsIn(world: World, issue: string, tasks: string[]): Pr
   const gaveUp = status === "awaiting-human" && Boolean(reason);
   const faults = gaveUp && entries.every(({ type }) => type !== "text") ? [] : transcriptFaults(entries);
   if (onGitHub.length > 1 || pullRequests.length > 1) faults.push("it has two pull requests");
-  if (!gaveUp && (onGitHub.length === 0 || !["testing", "ready-for-review"].includes(status)))
-    faults.push(`it ended ${status}: ${reason}`);
+  if (!gaveUp && (onGitHub.length === 0 || status !== "ready-for-review")) faults.push(`it ended ${status}: ${reason}`);
 
   for (const task of tasks) {
     const messages = entries.filter((entry) => entry.type === "message" && entry.text.endsWith(task));

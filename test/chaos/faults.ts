@@ -3,12 +3,17 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { TIMES } from "../../convex/domain/limits";
 import { type FleetHost, processesUnder } from "../support/fleet";
+import { until } from "../support/machine";
 import type { World } from "../support/world";
 
 /** Gives a whole number below its argument. */
 export type Random = (below: number) => number;
 
-const PAST_THE_LEASE = TIMES.lease + 4000;
+export type Fleet = { name: string; runs: { key: string; status: string }[] }[];
+
+/** One host stays awake, to do the overtaking. */
+const MOST_ASLEEP = 2;
+const asleep = new Set<FleetHost>();
 
 function signal(pid: number, name: NodeJS.Signals) {
   try {
@@ -18,14 +23,14 @@ function signal(pid: number, name: NodeJS.Signals) {
   }
 }
 
-async function freeze(pid: number, ms: number) {
+async function freeze(pid: number, meanwhile: () => Promise<unknown>) {
   signal(pid, "SIGSTOP");
-  await delay(ms);
+  await meanwhile();
   signal(pid, "SIGCONT");
 }
 
 /** Ways to hurt one machine, each of which ends with it running again. */
-export function faultsOf(world: World, random: Random) {
+export function faultsOf(world: World, fleet: () => Fleet, random: Random) {
   const agentOn = (host: FleetHost) => {
     const agents = processesUnder(join(host.folders.root, "issues")).filter(({ command }) =>
       /^\S*node \S+chaos-agent/.test(command),
@@ -42,13 +47,31 @@ export function faultsOf(world: World, random: Random) {
       rmSync(join(host.folders.root, name), { recursive: true, force: true, maxRetries: 10 });
   };
 
+  /** It sleeps from the start of a turn until another host has begun the same one. Only fencing keeps the two apart. */
+  const freezeUntilOvertaken = async (host: FleetHost) => {
+    const working = (here: boolean) =>
+      fleet()
+        .flatMap(({ name, runs }) => ((name === host.name) === here ? runs : []))
+        .filter(({ status }) => status === "in-progress")
+        .map(({ key }) => key);
+    const old = working(true);
+    const begun = await until(() => working(true).find((key) => !old.includes(key)), undefined, 15_000).catch(
+      () => undefined,
+    );
+    const overtaken = () => until(() => working(false).includes(begun), undefined, 3 * TIMES.lease).catch(() => {});
+    if (!begun || asleep.size === MOST_ASLEEP) return;
+    asleep.add(host);
+    await freeze(host.daemon.pid, overtaken);
+    asleep.delete(host);
+  };
+
   return {
     host: {
       "kill host": (host: FleetHost) => restart(host, "SIGKILL"),
       "kill and wipe host": (host: FleetHost) => restart(host, "SIGKILL", () => delay(1500).then(() => wipe(host))),
       "stop host": (host: FleetHost) => restart(host, "SIGTERM"),
-      "freeze host": (host: FleetHost) => freeze(host.daemon.pid, 500 + random(5000)),
-      "freeze host past its leases": (host: FleetHost) => freeze(host.daemon.pid, PAST_THE_LEASE),
+      "freeze host": (host: FleetHost) => freeze(host.daemon.pid, () => delay(500 + random(5000))),
+      "freeze host past its leases": (host: FleetHost) => freezeUntilOvertaken(host),
       "cut sockets": async (host: FleetHost) => host.wire.cut(),
       "kill agent": async (host: FleetHost) => {
         const pid = agentOn(host);
@@ -56,7 +79,7 @@ export function faultsOf(world: World, random: Random) {
       },
       "freeze agent": async (host: FleetHost) => {
         const pid = agentOn(host);
-        if (pid) await freeze(pid, 500 + random(4000));
+        if (pid) await freeze(pid, () => delay(500 + random(4000)));
       },
     },
     backend: {
@@ -65,7 +88,7 @@ export function faultsOf(world: World, random: Random) {
         await delay(random(4000));
         await world.startServer();
       },
-      "freeze backend": () => freeze(world.serverPid(), 500 + random(6000)),
+      "freeze backend": () => freeze(world.serverPid(), () => delay(500 + random(6000))),
     },
   };
 }

@@ -10,7 +10,7 @@ import { enrolHost, processesUnder } from "../support/fleet";
 import { until } from "../support/machine";
 import { startWorld } from "../support/world";
 import { faultsIn, hasEnded, heldTwice } from "./checks";
-import { faultsOf, type Random } from "./faults";
+import { type Fleet, faultsOf, type Random } from "./faults";
 
 // Runs issues on three hosts while everything is killed, frozen and cut, and then checks that nothing was lost.
 // The seed fixes the choices. What each fault hits still depends on timing.
@@ -47,9 +47,11 @@ for (const name of ["a", "b", "c"]) {
 const { secret } = readJson<{ secret: string }>(join(world.machine.env.SLIPWAY_HOME, "login.json"));
 const person = await Backend.connect(world.url, secret, new AbortController().signal);
 const faults: string[] = [];
-person.client.onUpdate(api.hosts.list, world.scope, (list) =>
-  faults.push(...heldTwice(list).map((key) => `${key}: it had two live leases`)),
-);
+let fleet: Fleet = [];
+person.client.onUpdate(api.hosts.list, world.scope, (list) => {
+  fleet = list;
+  faults.push(...heldTwice(list).map((key) => `${key}: it had two live leases`));
+});
 
 const tasks = new Map<string, string[]>();
 async function writeIssues() {
@@ -84,7 +86,7 @@ const tally: Record<string, number> = {};
 /** One fault at a time for each machine, with time between to get some work done. */
 async function torment(stream: number, kind: "host" | "backend", host?: (typeof hosts)[number]) {
   const random = seeded(stream);
-  const all = Object.entries(faultsOf(world, random)[kind]);
+  const all = Object.entries(faultsOf(world, () => fleet, random)[kind]);
   // Every run, however short, has a host that wakes up to find its leases gone.
   let first = stream === 1 ? all.find(([name]) => name.includes("past its leases")) : undefined;
   for (await delay(6000 + random(6000)); !calm; await delay((kind === "host" ? 3000 : 12_000) + random(8000))) {
