@@ -68,6 +68,8 @@ const PULL_REQUESTS_SHOWN = 2;
 export function CardFace({ card, onMove }: { card: Card; onMove?: OnMove }): ReactNode {
   const { slug, members } = useWorkspace();
   const assignee = members?.find(({ userId }) => userId === card.assigneeId);
+  // With one pull request, the card's own status is that one's.
+  const several = card.pullRequests.length > 1;
   const statusClass = "-ml-1 flex h-6 min-w-0 items-center gap-1.5 rounded-md px-1";
   const status = (
     <>
@@ -114,15 +116,15 @@ export function CardFace({ card, onMove }: { card: Card; onMove?: OnMove }): Rea
           <AgentIcon agent={card.agent} />
           <span className="truncate">{agentLabel(card.agent)}</span>
         </span>
-        {card.pullRequests.slice(-PULL_REQUESTS_SHOWN).map(({ number, url, state }) => (
+        {card.pullRequests.slice(-PULL_REQUESTS_SHOWN).map(({ number, url, state, status }) => (
           <ExternalLink
             key={url}
             href={url}
             draggable={false}
-            aria-label={`Pull request #${number}, ${state}`}
+            aria-label={`Pull request #${number}, ${several && status ? statusLabel(status) : state}`}
             className="chip relative hover:bg-wash"
           >
-            <PullRequestIcon state={state} />#{number}
+            {several && status ? <StatusIcon status={status} /> : <PullRequestIcon state={state} />}#{number}
           </ExternalLink>
         ))}
         {card.pullRequests.length > PULL_REQUESTS_SHOWN && (

@@ -10,13 +10,13 @@ export function Notices({ issue: { checkpoint, can, column } }: { issue: Issue }
     <>
       {can.resume && column !== "done" && (
         <Callout tone="info" className="mt-1">
-          Stopped: CI failures and reviews do not reach the agent until someone resumes or sends a message.
+          Stopped: CI failures and reviews wait for Resume, or for a message.
         </Callout>
       )}
       {checkpoint && checkpoint.leftOut.length > 0 && (
         <Callout tone="warn" className="mt-1">
-          <strong className="font-medium">Some work exists only on its host.</strong> A checkpoint cannot hold large
-          untracked files or nested repositories, so another host would go on without:
+          <strong className="font-medium">Only its host has these.</strong> No checkpoint holds large untracked files or
+          nested repositories.
           <ScrollBox label="Left out of the checkpoint" className="mt-1 flex max-h-16 flex-wrap gap-1">
             {inOrder(checkpoint.leftOut, (path) => (
               <code className="inline-code">{path}</code>

@@ -1,4 +1,4 @@
-import { Check, CircleDashed, CircleSlash, type LucideIcon, Rocket, TriangleAlert, Unlink, X } from "lucide-react";
+import { Check, CircleDashed, CircleSlash, Link2Off, type LucideIcon, Rocket, TriangleAlert, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../convex/_generated/api";
 import { repositoryName } from "../../convex/domain/repository";
@@ -178,7 +178,7 @@ function UnlinkButton({ issue, url, name }: { issue: Issue; url: string; name: s
         className="-mr-1.5 grid size-6 shrink-0 place-items-center rounded-md hover:bg-wash hover:text-ink"
         onClick={() => setAsking(true)}
       >
-        <Unlink className="size-3" />
+        <Link2Off />
       </button>
       {asking && (
         <ActionDialog

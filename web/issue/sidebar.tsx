@@ -30,7 +30,6 @@ export function Sidebar({ issue, className }: { issue: Issue; className: string 
       {issue.source && <Source source={issue.source} />}
       {(issue.branch || issue.checkpoint) && <Code issue={issue} />}
       <RunSettings issue={issue} />
-      <Overrides issue={issue} />
       <Blockers issue={issue} />
       {issue.blocks.length > 0 && (
         <Group title="Blocks">
@@ -39,6 +38,7 @@ export function Sidebar({ issue, className }: { issue: Issue; className: string 
           ))}
         </Group>
       )}
+      <Overrides issue={issue} />
       {issue.runs.length > 0 && <Runs runs={issue.runs} />}
     </aside>
   );

@@ -2,7 +2,7 @@ import { FolderGit2 } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { api } from "../../convex/_generated/api";
-import { parseGithubLink } from "../../convex/domain/github";
+import { type GithubLink, parseGithubLink } from "../../convex/domain/github";
 import { issuePath, parseIssueKey } from "../../convex/domain/names";
 import { repositoryName } from "../../convex/domain/repository";
 import type { Priority } from "../../convex/domain/scheduling";
@@ -38,6 +38,15 @@ const EMPTY: Draft = { title: "", body: "", priority: "medium", attachments: [],
 
 const withBlocker = (keys: string[], word: string): string[] => [...new Set([...keys, parseIssueKey(word)])];
 
+/** The field that holds a GitHub issue's URL and nothing else. */
+function pastedIssue(draft: Draft): { field: "title" | "body"; url: string; link: GithubLink } | undefined {
+  for (const field of ["title", "body"] as const) {
+    const link = parseGithubLink(draft[field]);
+    if (link?.kind === "issue") return { field, url: draft[field], link };
+  }
+  return undefined;
+}
+
 export function NewIssue({ open, onClose }: { open: boolean; onClose(): void }): ReactNode {
   return open && <NewIssueDialog onClose={onClose} />;
 }
@@ -56,7 +65,11 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
   const blockerField = useRef<HTMLInputElement>(null);
   const bodyField = useRef<HTMLTextAreaElement>(null);
 
-  const project = projects.find(({ key }) => key === (draft.project ?? filter)) ?? projects[0];
+  const pasted = pastedIssue(draft);
+  const home = projects.find(
+    ({ repository }) => repositoryName(repository).toLowerCase() === pasted?.link.slug.toLowerCase(),
+  );
+  const project = projects.find(({ key }) => key === (draft.project ?? home?.key ?? filter)) ?? projects[0];
   if (!project) return null;
   const choice = draft.choice ?? { agent: project.defaultAgent, model: null, effort: null };
   const set = (change: Partial<Draft>): void => setDraft((now) => ({ ...now, ...change }));
@@ -78,9 +91,8 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
       if (!cardInSight) navigate(issuePath(slug, key));
     });
 
-  const linkField = parseGithubLink(draft.title) ? "title" : "body";
   function showImported(key: string): void {
-    set({ [linkField]: "" });
+    if (pasted) set({ [pasted.field]: "" });
     onClose();
     navigate(issuePath(slug, key));
   }
@@ -122,13 +134,15 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
             value={draft.body}
             onChange={(event) => set({ body: event.target.value })}
           />
-          <ImportOffer
-            key={parseGithubLink(draft[linkField])?.number}
-            text={draft[linkField]}
-            project={project}
-            chosen={draft.project !== undefined}
-            onImported={showImported}
-          />
+          {pasted && (
+            <ImportOffer
+              key={pasted.url}
+              url={pasted.url}
+              link={pasted.link}
+              project={project.key}
+              onImported={showImported}
+            />
+          )}
           <UploadList uploads={uploads} />
           <div className="flex flex-wrap gap-1.5">
             <AgentPickers value={choice} onChange={(changed) => set({ choice: changed })} />

@@ -29,7 +29,7 @@ export function RepositoryField({ value, onChange }: { value: string; onChange(v
   const inspection = useInspection(chosen && { repository: chosen.slug }).value;
 
   const toGitHub = (text: string): ReactNode => (
-    <Link href={settingsPath(slug, "github")} className="link">
+    <Link href={settingsPath(slug, "github?connect")} className="link">
       {text}
     </Link>
   );

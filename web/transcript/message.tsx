@@ -1,6 +1,7 @@
 import { CheckCheck, CircleSlash, Clock } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../convex/_generated/api";
+import { SLIPWAY } from "../../convex/domain/names";
 import type { Entry } from "../../convex/domain/transcript";
 import { AttachmentList } from "../attachments/attachment-list";
 import { convex } from "../backend/client";
@@ -26,7 +27,7 @@ const DELIVERY = {
 
 export function Message({ message, at, replies }: { message: MessageEntry; at: number; replies?: Replies }): ReactNode {
   const { Icon, text, tone } = DELIVERY[message.delivery];
-  const automatic = message.author === "Slipway";
+  const automatic = message.author === SLIPWAY;
   return (
     <article
       aria-label={`Message from ${message.author}`}

@@ -3,7 +3,7 @@ import { type ReactNode, useRef, useState } from "react";
 import { IconButton } from "./button";
 
 export function CopyField({ label, value }: { label: string; value: string }): ReactNode {
-  const input = useRef<HTMLInputElement>(null);
+  const input = useRef<HTMLTextAreaElement>(null);
   const [copied, setCopied] = useState<string>();
 
   // `navigator.clipboard` does not exist on a team's plain-HTTP server, and this works everywhere.
@@ -13,14 +13,15 @@ export function CopyField({ label, value }: { label: string; value: string }): R
   }
 
   return (
-    <div className="flex items-center gap-2">
-      <input
+    <div className="flex items-start gap-2">
+      <textarea
+        rows={1}
         ref={input}
         readOnly
         aria-label={label}
         value={value}
         onFocus={(event) => event.target.select()}
-        className="input bg-canvas font-mono text-xs text-ellipsis"
+        className="input field-sizing-content resize-none bg-canvas font-mono text-xs/5 wrap-anywhere"
       />
       <IconButton look="secondary" label={copied === value ? "Copied" : "Copy"} onClick={copy}>
         {copied === value ? <Check className="text-good" /> : <Copy />}

@@ -19,7 +19,8 @@ import { Deliveries, Webhook } from "./webhook";
 export function GitHubSettings(): ReactNode {
   const { workspaceId, isAdmin } = useWorkspace();
   const status = useQuery(api.github.connection.status, { workspaceId });
-  const [changing, setChanging] = useState(false);
+  const [search] = useSearchParams();
+  const [changing, setChanging] = useState(search.has("connect"));
   // A new token for the same account changes nothing in `status`, and may be allowed other things.
   const [tokensPasted, setTokensPasted] = useState(0);
   if (!status) return <Loading />;

@@ -18,12 +18,12 @@ function useDeliveries() {
 
 export function Webhook({ status }: { status: GitHubStatus }): ReactNode {
   const { app, webhookUrl } = status;
-  const setUp = app
-    ? "The App brings its own, if GitHub could reach this server when the App was created."
+  const setUp = app?.hooked
+    ? "The App already sends to this URL."
     : "Add this URL to each repository's webhooks, and have it send everything.";
   return (
     <Section title="Webhook" hint={`With one, cards move the moment something happens. ${setUp}`}>
-      {!app && <CopyField label="Webhook URL" value={webhookUrl} />}
+      <CopyField label="Webhook URL" value={webhookUrl} />
       <WebhookState status={status} />
     </Section>
   );
@@ -41,10 +41,9 @@ function WebhookState({ status: { app, account, acceptsWebhooks, webhookUrl } }:
   const obstacles = [
     unreachable && "GitHub cannot reach this server until it is started with `--public-url`.",
     !acceptsWebhooks &&
-      !app &&
       "No secret is set, so every delivery is refused. Set `GITHUB_WEBHOOK_SECRET` on the server, and give GitHub the same one.",
   ].filter(Boolean);
-  const waiting = `${app ? "" : "A secret is set. Give GitHub the same one. "}No delivery has come lately.`;
+  const waiting = `${app?.hooked ? "" : "A secret is set. Give GitHub the same one. "}No delivery has come lately.`;
   return (
     <Callout tone="info">
       <CodeSpans text={`${obstacles.join(" ") || waiting} ${POLLING}`} />
@@ -75,7 +74,11 @@ export function Deliveries(): ReactNode {
           return (
             <li key={_id} title={`Delivery ${deliveryId}`} className="flex items-center gap-3 px-3 py-2">
               <div className="flex min-w-0 flex-1 gap-x-3 text-xs max-sm:flex-col">
-                <span className="font-mono wrap-anywhere">{action ? `${event}.${action}` : event}</span>
+                <span className="font-mono wrap-anywhere">
+                  {event}
+                  <wbr />
+                  {action && `.${action}`}
+                </span>
                 <span className="truncate text-muted">{repository}</span>
               </div>
               <div className="flex shrink-0 items-end gap-x-3 max-sm:flex-col sm:items-center">
