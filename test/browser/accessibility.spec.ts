@@ -1,26 +1,7 @@
-import AxeBuilder from "@axe-core/playwright";
 import { api } from "../../convex/_generated/api";
+import { audit } from "./audit";
 import { expect, test } from "./fixtures";
 import { button, card, field, openTab, transcript } from "./pages";
-
-/** Checks the page as it stands: with axe in both themes, and for anything that pushes a phone's page sideways. */
-async function audit(page, name) {
-  for (const colorScheme of ["light", "dark"]) {
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .options({ resultTypes: ["violations"] })
-      .analyze();
-    const serious = violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
-    expect.soft(serious, `${name}, ${colorScheme}`).toEqual([]);
-  }
-  const viewport = page.viewportSize();
-  await page.setViewportSize({ width: 375, height: 700 });
-  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), `${name}, on a phone`).toBe(375);
-  await page.setViewportSize(viewport);
-}
 
 test("the board and the issue page have no serious violation, and fit a phone", async ({ owner, team, world }) => {
   const key = await world.startIssue(
@@ -76,8 +57,8 @@ test("the board and the issue page have no serious violation, and fit a phone", 
   await team.cancel(key);
 });
 
-test("settings and sign-in have no serious violation, and fit a phone", async ({ owner, team, world }) => {
-  for (const path of ["projects", "projects/ENG", "github", "hosts", "members", "profile"]) {
+test("members, the profile and sign-in have no serious violation, and fit a phone", async ({ owner, team, world }) => {
+  for (const path of ["members", "profile"]) {
     await owner.goto(`${team.boardUrl}/settings/${path}`);
     await expect(owner.getByRole("heading", { level: 1 })).toBeVisible();
     await audit(owner, path);

@@ -5,10 +5,12 @@ import { button, card, choose, column, details, dragOver, expectOver, field, giv
 
 test("the board's first view loads under 200 kB of gzipped JavaScript", async ({ owner }) => {
   const scripts = [];
-  owner.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
-  await owner.reload();
-  await button(owner, "New issue").click();
-  await expect(owner.getByRole("dialog")).toBeVisible();
+  // A tab of its own, since the first may still be fetching scripts.
+  const page = await owner.context().newPage();
+  page.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
+  await page.goto(owner.url());
+  await button(page, "New issue").click();
+  await expect(page.getByRole("dialog")).toBeVisible();
   const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
   expect(bytes).toBeGreaterThan(50_000);
   expect(bytes).toBeLessThan(200_000);

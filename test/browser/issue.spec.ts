@@ -1,6 +1,7 @@
 import { script } from "../support/agent";
+import { audit } from "./audit";
 import { expect, test } from "./fixtures";
-import { button, choose, details, field, openTab, said, send, status, transcript } from "./pages";
+import { button, choose, details, field, openTab, region, said, send, status, transcript } from "./pages";
 
 test("a draft's title, description and properties are edited in place, and refusals keep the text", async ({
   owner,
@@ -14,7 +15,7 @@ test("a draft's title, description and properties are edited in place, and refus
   await field(owner, "Description").fill("- one\n- two");
   await button(owner, "Save").click();
   await choose(owner, "Assignee", "Owner");
-  await choose(owner, "Create a pull request", "Off");
+  await choose(owner, "Create pull requests", "Off");
   await field(owner, "Add a label").fill("Backend");
   await owner.keyboard.press("Enter");
 
@@ -32,7 +33,7 @@ test("a draft's title, description and properties are edited in place, and refus
   await expect(owner).toHaveTitle(`${key} New title · Slipway`);
   await expect(owner.getByRole("region", { name: "Description" }).getByRole("listitem")).toHaveText(["one", "two"]);
   await expect(field(owner, "Base branch")).toHaveValue("release");
-  for (const name of ["Assignee: Owner", "Create a pull request: Off", "Remove backend"]) {
+  for (const name of ["Assignee: Owner", "Create pull requests: Off", "Remove backend"]) {
     await expect(button(owner, name)).toBeVisible();
   }
 
@@ -123,6 +124,25 @@ test("a held issue says when it resumes, and can be resumed now", async ({ owner
   const key = await team.createIssue({ title: "Limited", body, todo: true });
   await team.open(owner, key);
   await expect(status(owner)).toContainText(/Held.*Resumes at .*\d:\d\d/);
+  await owner.getByRole("link", { name: "1 host online" }).click();
+  await expect(owner.getByRole("list", { name: "Agents" })).toContainText(/scripted\s*At its usage limit until/);
+  await owner.goBack();
   await button(owner, "Resume now").click();
   await expect(status(owner)).toContainText("Waiting for input");
+});
+
+test("the page says when the work was checkpointed, and warns of what that leaves out", async ({
+  owner,
+  team,
+  world,
+}) => {
+  const key = await world.startIssue([{ write: "notes.txt", content: "Kept" }], { automation: { createPr: false } });
+  await team.open(owner, key);
+  await expect(region(owner, "Code")).toContainText(/Checkpointed.*\d:\d\d/);
+  await expect(region(owner, "Left out of the checkpoint")).toHaveCount(0);
+  await world.send(key, { run: "git init -q vendored" });
+  await expect(region(owner, "Left out of the checkpoint")).toHaveText("vendored/");
+  await expect(region(owner, "Code")).toContainText("Partly checkpointed");
+  await audit(owner, "left out");
+  await team.cancel(key);
 });

@@ -1,7 +1,7 @@
 import { script } from "../support/agent";
 import { REPOSITORY } from "../support/world";
 import { expect, test } from "./fixtures";
-import { button, card, choose, column, field, said } from "./pages";
+import { button, card, choose, column, field, region, said } from "./pages";
 
 test.use({ worldOptions: { setUp: false, host: "trusted" } });
 
@@ -15,7 +15,7 @@ test("a newcomer goes from the printed link and an empty board to a merged card"
 
   await page.getByRole("link", { name: "Connect GitHub" }).click();
   await field(page, "Token").fill("wrong");
-  await field(page, "API URL (optional)").fill(world.github.apiUrl);
+  await field(region(page, "Paste a token"), "Enterprise URL (optional)").fill(world.github.apiUrl);
   await button(page, "Connect").click();
   await expect(page.getByRole("alert")).toContainText("Could not connect");
   await field(page, "Token").fill(world.github.token);

@@ -1,6 +1,7 @@
 import { expect } from "@playwright/test";
 
-export const column = (page, name) => page.getByRole("region", { name, exact: true });
+export const region = (scope, name) => scope.getByRole("region", { name, exact: true });
+export const column = (page, name) => region(page, name);
 export const card = (scope, key) => scope.getByRole("article", { name: key, exact: true });
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const field = (scope, name) => scope.getByRole("textbox", { name, exact: true });

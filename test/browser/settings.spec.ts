@@ -1,5 +1,7 @@
+import { api } from "../../convex/_generated/api";
+import { audit } from "./audit";
 import { expect, test } from "./fixtures";
-import { button, field } from "./pages";
+import { button, field, region } from "./pages";
 
 test("a project is added and configured, and a refused setting stays in its field", async ({ owner }) => {
   await owner.getByRole("link", { name: "Settings" }).click();
@@ -10,12 +12,12 @@ test("a project is added and configured, and a refused setting stays in its fiel
   await field(owner, "Set-up script").fill("npm ci\nnpm run build");
   await field(owner, "Most runs at once").fill("3");
   await field(owner, "Branch template").fill("work/{title}");
-  await owner.getByRole("switch", { name: "Create pull requests" }).click();
-  await button(owner, "Save").click();
+  const runs = region(owner, "Repository and runs");
+  await button(runs, "Save").click();
   await expect(owner.getByRole("alert")).toContainText("needs {id}");
   await field(owner, "Branch template").fill("work/{id}");
-  await button(owner, "Save").click();
-  await expect(owner.getByText("Saved")).toBeVisible();
+  await button(runs, "Save").click();
+  await expect(runs.getByText("Saved")).toBeVisible();
 
   await field(owner, "Name").fill("NPM_TOKEN");
   await field(owner, "Value").fill("not-a-real-token");
@@ -25,9 +27,39 @@ test("a project is added and configured, and a refused setting stays in its fiel
   await owner.reload();
   await expect(field(owner, "Set-up script")).toHaveValue("npm ci\nnpm run build");
   await expect(field(owner, "Most runs at once")).toHaveValue("3");
-  await expect(owner.getByRole("switch")).not.toBeChecked();
   await button(owner, "Remove NPM_TOKEN").click();
   await expect(owner.getByText("NPM_TOKEN")).toHaveCount(0);
+});
+
+test("a repository is picked from a list, and its automation is saved", async ({ owner, team, world }) => {
+  for (const name of ["billing", "blog"]) world.github.createRepository(`acme/${name}`, { files: { "README.md": "" } });
+  world.github.requireReviews("acme/billing");
+  await owner.goto(`${team.boardUrl}/settings/projects`);
+  const offered = owner.getByRole("list", { name: "Repositories on GitHub" }).getByRole("button");
+  await expect(offered).toContainText(["acme/billing", "acme/blog", "acme/shop"]);
+  await field(owner, "Repository").fill("BIL");
+  await expect(offered).toHaveText(["acme/billing"]);
+  await audit(owner, "projects");
+  await offered.click();
+  await expect(owner.getByText("acme/billing requires reviews")).toBeVisible();
+  await expect(owner.getByRole("link", { name: "Create a GitHub App" })).toBeVisible();
+  await button(owner, "Add project").click();
+
+  const automation = region(owner, "Automation");
+  await expect(automation.getByRole("switch")).toHaveCount(5);
+  for (const each of await automation.getByRole("switch").all()) await each.click();
+  await field(owner, "Ignored checks").fill("codecov/*\nLint, slow\n");
+  await field(owner, "Trusted bots").fill("@review-bot, other[bot]");
+  await field(owner, "Deployment environment").fill("staging");
+  await button(automation, "Save").click();
+  await expect(automation.getByText("Saved")).toBeVisible();
+  await expect(field(owner, "Trusted bots")).toHaveValue("review-bot\nother[bot]");
+  expect((await world.client.query(api.projects.list, world.scope)).find(({ key }) => key === "BIL")).toMatchObject({
+    automation: { createPr: false, answerCi: false, answerReviews: false, rerunFailed: true, mentionOnly: true },
+    ignoredChecks: ["codecov/*", "Lint, slow"],
+    deploymentEnvironment: "staging",
+  });
+  await audit(owner, "project");
 });
 
 test("only a host's owner can share it, and a member gets a command that enrols theirs", async ({
@@ -44,7 +76,9 @@ test("only a host's owner can share it, and a member gets a command that enrols 
     await expect(teammate.getByText(`Owned by Owner · ${state}`)).toBeVisible();
   }
   await button(teammate, "Make a command").click();
-  await expect(field(teammate, "Command")).toHaveValue(new RegExp(`^slipway host connect ${world.url} [0-9a-f]{32}$`));
+  await expect(field(teammate, "Command")).toHaveValue(
+    new RegExp(`^slipway host connect ${world.url} [0-9a-f]{32} && slipway host run$`),
+  );
   await expect(teammate.getByText("works only on this machine")).toBeVisible();
 });
 

@@ -1,0 +1,24 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect } from "@playwright/test";
+
+/** A theme changes nothing that the other rules look at. */
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+
+/** Checks the page as it stands: with axe in both themes, and for anything that pushes a phone's page sideways. */
+export async function audit(page, name) {
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    const { violations } = await new AxeBuilder({ page })
+      .setLegacyMode()
+      .options({ resultTypes: ["violations"], runOnly: colorScheme === "dark" ? COLOUR_RULES : undefined })
+      .analyze();
+    const serious = violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
+    expect.soft(serious, `${name}, ${colorScheme}`).toEqual([]);
+  }
+  const viewport = page.viewportSize();
+  await page.setViewportSize({ width: 375, height: 700 });
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), `${name}, on a phone`).toBe(375);
+  await page.setViewportSize(viewport);
+}
