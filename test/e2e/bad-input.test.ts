@@ -13,8 +13,19 @@ const world = busyWorld({
   host: "trusted",
   agents: {
     "signed-out": { flags: ["--signed-out"] },
-    crashing: { playbook: [{ match: "cut short", steps: [{ run: "echo again >> starts" }, { exit: 9 }] }] },
-    recovering: { playbook: [{ match: "cut short", steps: [{ tell: "history" }, { commit: "Finish" }] }] },
+    // Their first turns are here too, since a script would be run again when that turn's messages are repeated.
+    crashing: {
+      playbook: [
+        { match: "cut short", steps: [{ run: "echo again >> starts" }, { exit: 9 }] },
+        { match: "", steps: [{ exit: 9 }] },
+      ],
+    },
+    recovering: {
+      playbook: [
+        { match: "cut short", steps: [{ tell: "history" }, { commit: "Finish" }] },
+        { match: "^# Survive", steps: [{ write: "half.txt", content: "half" }, { exit: 1 }] },
+      ],
+    },
   },
   async before({ home, cli }) {
     mkdirSync(join(home, "tools"));
@@ -69,6 +80,7 @@ describe.concurrent("repositories", () => {
     const issue = await world.startIssue(commits("a.txt"), { project: "LATE" });
     expect(await failure(issue)).toMatch(/Could not read .*acme\/late.*not found.*Check the project's repository/s);
     world.github.createRepository("acme/late", { files: { "README.md": "" } });
+    world.github.runCi("acme/late", () => true);
     await world.cli("issue", "retry", issue);
     await world.waitForStatus(issue, "ready-for-review");
   });
@@ -119,8 +131,7 @@ describe.concurrent("agents", () => {
   });
 
   test("one that exits in mid-turn is started again in the same session, with its files", async () => {
-    const steps = [{ write: "half.txt", content: "half" }, { exit: 1 }];
-    const issue = await world.startIssue(steps, { agent: "recovering", title: "Survive a crash" });
+    const issue = await world.startIssue([], { agent: "recovering", title: "Survive a crash", body: "" });
     const { branch = "", runs } = await world.waitForStatus(issue, "ready-for-review");
     expect(world.github.readFile(REPOSITORY, branch, "half.txt")).toBe("half");
     expect(await world.said(issue)).toMatch(/exited with code 1.*History:\n1\. # Survive a crash/s);
@@ -128,7 +139,7 @@ describe.concurrent("agents", () => {
   });
 
   test("one that keeps exiting is given up on after three restarts, with the work kept", async () => {
-    const issue = await world.startIssue([{ exit: 9 }], { agent: "crashing" });
+    const issue = await world.startIssue([], { agent: "crashing", body: "" });
     const { reason, can } = await world.waitForStatus(issue, "awaiting-human");
     expect(reason).toMatch(/exited with code 9.*3 times.*Retry/s);
     expect((await world.cli("issue", "diff", issue)).match(/^\+again$/gm)).toHaveLength(3);

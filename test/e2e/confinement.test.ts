@@ -57,7 +57,10 @@ function plantedPrograms(traces: string): string {
 }
 
 describe.each(modes)("on a %s host", (host) => {
-  const world = busyWorld({ host });
+  // In a playbook, since a script would be run again when the interrupted turn's messages are repeated.
+  const doomed = servers();
+  const firstTurn = { match: "^# Outlive", steps: [{ write: "kept.txt", content: "kept\n" }, ...doomed.steps] };
+  const world = busyWorld({ host, agents: { doomed: { playbook: [firstTurn] } } });
 
   test.concurrent.for([["stop"], ["move", "cancelled"], ["reset"]])(
     "`issue %s` leaves no process of the run",
@@ -105,13 +108,15 @@ describe.each(modes)("on a %s host", (host) => {
   }
 
   test("no process outlives a host that is killed, and the run carries on with its files after a restart", async () => {
-    const { steps, running } = servers();
-    const issue = await world.startIssue([{ write: "kept.txt", content: "kept\n" }, ...steps]);
+    const { steps, running } = doomed;
+    const issue = await world.startIssue([], { agent: "doomed", title: "Outlive the host", body: "" });
     await until(async () => (await running()) >= steps.length);
     await world.stopServer("SIGKILL");
     await until(async () => (await running()) === 0);
     await world.startServer();
-    await world.waitForText(issue, "You said: Your last turn was cut short");
+    await world.waitForText(issue, "You said:");
+    await world.settled(issue);
+    expect(await world.said(issue)).toMatch(/You said: You were interrupted.*# Outlive the host.*turn was cut short/s);
     await world.waitFor(issue, ({ changes }) => changes?.files === 1);
   });
 });

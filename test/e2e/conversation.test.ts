@@ -14,6 +14,8 @@ const world = busyWorld({
   agents: {
     unsteerable: { flags: ["--no-steering"] },
     loading: { flags: ["--no-resume"] },
+    // A script would be run again when the interrupted turn's messages are repeated.
+    pondering: { playbook: [{ match: "^# Think harder", steps: [{ tell: "config" }, { waitFor: "cancel" }] }] },
     reviewing: { playbook: [{ match: "^/review the tests$", steps: [{ say: "The command came alone." }] }] },
   },
 });
@@ -180,10 +182,11 @@ describe.concurrent("controls", () => {
   });
 
   test("Retry with another model carries on in the same session", async () => {
-    const issue = await world.startIssue([{ tell: "config" }, ...hang], { model: "small", title: "Think harder" });
+    const issue = await world.startIssue([], { agent: "pondering", model: "small", title: "Think harder", body: "" });
     await world.waitForText(issue, "Config: model=small effort=medium");
     await world.cli("issue", "retry", issue, "--model", " Large ", "--effort", "HIGH");
-    await world.waitForText(issue, "You said: Your last turn was cut short");
+    await world.waitForText(issue, "You said:");
+    expect(await world.said(issue)).toMatch(/You said: You were interrupted.*# Think harder.*turn was cut short/s);
     await world.send(issue, { tell: "config" }, { tell: "history" });
     await world.waitForText(issue, "Config: model=large effort=high\nHistory:\n1. # Think harder");
   });

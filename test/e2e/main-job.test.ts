@@ -90,6 +90,8 @@ test("an unsigned or wrongly signed delivery gets 401 and changes nothing", asyn
     headers: { "X-GitHub-Event": "ping" },
   });
   expect(unsigned.status).toBe(401);
+  // Otherwise a poll could bring the same news.
+  world.github.failNext("GET /repos/", 503, Number.POSITIVE_INFINITY);
   world.github.setWebhook({ url: world.url + WEBHOOK_PATH, secret: "another secret" });
   await world.github.closePullRequest(REPOSITORY, 1);
   expect(world.github.deliveries.at(-1)).toMatchObject({ status: 401 });

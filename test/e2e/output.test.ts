@@ -28,7 +28,7 @@ describe.concurrent("usage limits", () => {
     const start: Step[] = [{ say: "Working." }, { waitFor: "steering" }];
     const issue = await world.startIssue(start, { agent: "structured", title: "Patience" });
     await world.waitForText(issue, "Working.");
-    const resetsAt = new Date(Date.now() + 12_000).toISOString();
+    const resetsAt = new Date(Date.now() + 25_000).toISOString();
     const fail = { code: -32003, message: "Quota exceeded. Try again in 3 days.", data: { resetsAt } };
     await world.send(issue, { fail });
     expect(await world.waitForStatus(issue, "held")).toMatchObject({
@@ -43,7 +43,7 @@ describe.concurrent("usage limits", () => {
   });
 
   test("a reset time in words does the same", async () => {
-    const fail = { code: -32603, message: "You've hit your usage limit. Try again in 8 seconds." };
+    const fail = { code: -32603, message: "You've hit your usage limit. Try again in 20 seconds." };
     const issue = await world.startIssue([{ fail }], { agent: "worded" });
     expect((await world.waitForStatus(issue, "held")).reason).toContain("hit your usage limit");
     expect((await world.waitForStatus(issue, "ready-for-review")).runs).toHaveLength(1);
@@ -51,7 +51,9 @@ describe.concurrent("usage limits", () => {
 
   test("a reset time that passes before the backend hears of it does not fail the run", async () => {
     const fail = { code: -32603, message: "You've hit your usage limit. Try again in 1ms." };
-    await world.waitForStatus(await world.startIssue([{ fail }], { agent: "fleeting" }), "held");
+    const issue = await world.startIssue([{ fail }], { agent: "fleeting" });
+    expect((await world.settled(issue)).runs).toMatchObject([{ state: "completed" }]);
+    expect(await world.said(issue)).toMatch(/hit your usage limit.*You said: Your last turn was cut short/s);
   });
 
   test("a limit with no reset time fails the run", async () => {

@@ -140,9 +140,11 @@ describe.concurrent("a person's pushes", () => {
     { force: true, theirFile: "theirs.txt", files: { "theirs.txt": "theirs", "shared.txt": "mine" } },
     { force: true, theirFile: "shared.txt", files: { "shared.txt": "both" } },
   ])("one to $theirFile during a turn is built upon (force: $force)", async ({ force, theirFile, files }) => {
-    const { branch, finish } = await inReview(commits("shared.txt", "mine"));
+    const { issue, branch, finish } = await inReview(commits("shared.txt", "mine"));
     const theirs = await world.github.pushCommit(REPOSITORY, branch, { [theirFile]: "theirs" }, { force });
-    expect((await finish()).status).toBe("ready-for-review");
+    const { runStatus, runs } = await finish();
+    expect(runStatus).toBe("completed");
+    expect((await world.waitForStatus(issue, "ready-for-review")).runs).toHaveLength(runs.length);
     expect(history(branch)).toContain(theirs);
     expect(read(branch, ...Object.keys(files))).toEqual(Object.values(files));
     expect(read(branch, "first.txt"), "a force-push removes it for good").toEqual([force ? undefined : "first.txt"]);

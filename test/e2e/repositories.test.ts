@@ -45,6 +45,7 @@ const world = busyWorld({
 async function onGitHub(project: string, options: Parameters<typeof world.github.createRepository>[1]) {
   const slug = `acme/${project.toLowerCase()}`;
   world.github.createRepository(slug, options);
+  world.github.runCi(slug, () => true);
   await world.addProject(project, slug);
   return slug;
 }

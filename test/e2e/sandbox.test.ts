@@ -90,6 +90,7 @@ describe.runIf(await hasSandbox()).concurrent("in the sandbox", () => {
   test("the repository's own commit hooks run", async () => {
     const hook = '#!/bin/sh\necho "Checked-by: the hook" >> "$1"\n';
     world.github.createRepository("acme/hooked", { files: { ".hooks/commit-msg": hook } });
+    world.github.runCi("acme/hooked", () => true);
     await world.addProject("HOOK", "acme/hooked", {
       setupScript: "chmod +x .hooks/*; git config core.hooksPath .hooks",
     });
