@@ -11,6 +11,8 @@ const built: Options = { globalSetup: "test/support/build.ts", testTimeout: 120_
 
 export default defineConfig({
   test: {
+    // The default leaves a core free, but most of these tests wait on other processes.
+    maxWorkers: "100%",
     projects: [
       suite("backend", { environment: "edge-runtime", server: { deps: { inline: ["convex-test"] } } }),
       suite("embedded"),

@@ -50,6 +50,10 @@ export class Backend {
     return backend;
   }
 
+  get connected(): boolean {
+    return this.client.connectionState().isWebSocketConnected;
+  }
+
   /** Rejects with `Unreachable` for anything that may pass, and otherwise only when the secret is refused. */
   async token(fresh = false): Promise<string> {
     if (!fresh && this.latest && Date.now() - this.latest.fetchedAt < TIMES.token / 2) return this.latest.token;

@@ -1,6 +1,7 @@
 import type { FunctionReturnType } from "convex/server";
 import { api } from "../convex/_generated/api";
 import { errorMessage } from "../convex/domain/refusal";
+import type { Outcome } from "../convex/domain/run";
 import { type Host, type Order, Run } from "./run/context";
 import { SHUTTING_DOWN } from "./run/end";
 
@@ -52,10 +53,14 @@ export class Claims {
   /** Resolves to how long to wait before looking at the offers again. */
   private async claim({ runId }: Offer): Promise<number> {
     try {
+      // Most of the host's code, which an idle host does without. A rebuild may have replaced it, so it comes first.
+      const { perform } = await import("./run/perform").catch(() => {
+        throw new Error("Slipway's files have changed since this host started. Restart it.");
+      });
       // The client resends this until it has the reply, and the backend runs it once.
       const order = await this.host.backend.client.mutation(api.runs.claim, { runId });
       if (!order) return RETRY_MS;
-      await this.carryOut(order);
+      await this.carryOut(order, perform);
       return 0;
     } catch (error) {
       this.host.log(`Could not take a run: ${errorMessage(error)}`);
@@ -63,14 +68,12 @@ export class Claims {
     }
   }
 
-  private async carryOut(order: Order): Promise<void> {
+  private async carryOut(order: Order, perform: (run: Run) => Promise<Outcome>): Promise<void> {
     const run = new Run(this.host, order);
     this.runs.add(run);
     if (this.closed) run.end(SHUTTING_DOWN);
     this.host.log(`${order.issue.key} started with ${order.agent.name}`);
     try {
-      // The agent and MCP libraries are most of the host's code, and an idle host does without them.
-      const { perform } = await import("./run/perform");
       const outcome = await this.host.folderLocks.take(run.folders.root, () => perform(run));
       this.host.log(
         `${order.issue.key} ${"reason" in outcome ? `ended: ${outcome.reason.split("\n")[0]}` : "finished"}`,

@@ -65,6 +65,11 @@ async function fileRequest({ url, token, query }: FileScope, path: string, outgo
   if (status === 200) return body;
   if (status >= 500)
     throw new Unreachable(`Slipway could not handle the file (status ${status}). Its log has the cause.`);
+  if (!body.toString().startsWith("{")) {
+    throw new Error(
+      `A proxy in front of Slipway answered with status ${status}. It must pass request bodies of 20 MB.`,
+    );
+  }
   const { code, message } = JSON.parse(body.toString());
   throw refusal(code, message);
 }

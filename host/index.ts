@@ -102,9 +102,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   };
   const stop = async (): Promise<void> => {
     cleanup.close();
-    const patience = backend.client.connectionState().isWebSocketConnected
-      ? SHUTDOWN_MS.connected
-      : SHUTDOWN_MS.offline;
+    const patience = backend.connected ? SHUTDOWN_MS.connected : SHUTDOWN_MS.offline;
     await within(
       patience,
       leave().catch(() => {}),

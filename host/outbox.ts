@@ -21,7 +21,7 @@ const BATCH_CHARACTERS = 500_000;
 /** Convex limits the rows that one transaction reads, and each whole entry replaces up to `ROWS_PER_ENTRY` of them. */
 const BATCH_WHOLE_ENTRIES = 50;
 const BACKLOG_CHARACTERS = 16_000_000;
-const FAILURES_BEFORE_SKIPPING = 6;
+const REFUSALS_BEFORE_SKIPPING = 6;
 /** The lease has gone to another host, or this one is banned or deleted. */
 const SHUT_OUT: (RefusalCode | undefined)[] = ["lease-lost", "forbidden", "signed-out"];
 
@@ -134,20 +134,15 @@ export class Outbox {
 
   private async sendAll(): Promise<void> {
     // After a failure, reports go one at a time until the batch that failed is through.
-    let [failures, suspectUpTo] = [0, 0];
+    let [failures, refusals, suspectUpTo] = [0, 0, 0];
     while (this.waiting.length > 0) {
       const reports = this.nextBatch().slice(0, this.acknowledged < suspectUpTo ? 1 : undefined);
       const range = { from: this.acknowledged + 1, to: this.acknowledged + reports.length };
-      const skip = failures >= FAILURES_BEFORE_SKIPPING;
+      const sent = refusals >= REFUSALS_BEFORE_SKIPPING ? reports.map(standIn) : coalesce(reports);
       try {
-        this.acknowledge(
-          await this.courier.send({
-            ...this.lease,
-            ...range,
-            reports: skip ? reports.map(standIn) : coalesce(reports),
-          }),
-        );
-        failures = 0;
+        this.acknowledge(await this.courier.send({ ...this.lease, ...range, reports: sent }));
+        if (refusals >= REFUSALS_BEFORE_SKIPPING && sent[0]?.type === "ended") this.lost.abort();
+        [failures, refusals] = [0, 0];
         if (this.courier.gapMs) await delay(this.courier.gapMs);
       } catch (error) {
         if (SHUT_OUT.includes(refusalOf(error)?.code)) {
@@ -156,11 +151,20 @@ export class Outbox {
         } else {
           this.courier.warn(`The backend did not take a report: ${errorMessage(error)}`);
           suspectUpTo = Math.max(suspectUpTo, range.to);
+          refusals = (await this.isBackendWell()) ? refusals + 1 : 0;
           await delay(Math.min(100 * 2 ** failures++, 10_000));
         }
       }
     }
     this.sending = false;
+  }
+
+  /** A batch with no reports tells a backend that fails everything from one that refuses a report. */
+  private isBackendWell(): Promise<boolean> {
+    return this.courier.send({ ...this.lease, from: 0, to: 0, reports: [] }).then(
+      () => true,
+      () => false,
+    );
   }
 
   private acknowledge(upTo: number): void {
@@ -173,6 +177,8 @@ export class Outbox {
 /** Takes the place of a report that the backend keeps refusing, so that one bad report cannot hold up the rest. */
 function standIn(report: Report): Report {
   const text = `The backend refused one of the host's reports (${report.type}). The logs of both have the cause.`;
-  if (report.type === "ended") return { type: "ended", outcome: { kind: "failed", reason: text } };
-  return { type: "entry", key: `refused-${report.type}`, entry: { type: "notice", level: "error", text } };
+  if (report.type === "entry" || report.type === "more")
+    return { type: "entry", key: "refused", entry: { type: "notice", level: "error", text } };
+  // Without one of the others, the backend would have a false picture of the run.
+  return { type: "ended", outcome: { kind: "failed", reason: text } };
 }

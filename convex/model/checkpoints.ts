@@ -4,6 +4,7 @@ import type { QueryCtx } from "../_generated/server";
 import type { vCheckpoint } from "../domain/checkpoint";
 import { clip } from "../domain/input";
 import { LIMITS } from "../domain/limits";
+import { invalid } from "../domain/refusal";
 import type { LeaseCtx } from "./access";
 import { deleteFile } from "./files";
 import { note } from "./timeline";
@@ -20,7 +21,9 @@ export async function recordCheckpoint(ctx: LeaseCtx, { parts, ...report }: Infe
   const { transcriptId, issueId } = ctx.run;
   const files = await Promise.all(parts.slice(0, LIMITS.checkpointParts).map((id) => ctx.db.get(id)));
   const [first] = files;
-  if (!first || files.length < parts.length || files.some((file) => file?.checkpointOf !== transcriptId)) return;
+  if (!first || files.length < parts.length || files.some((file) => file?.checkpointOf !== transcriptId)) {
+    throw invalid("Those files are not parts of this issue's checkpoint.");
+  }
 
   const old = await checkpointOf(ctx, transcriptId);
   const leftOut = report.leftOut.slice(0, LIMITS.leftOut).map((path) => clip(path, 300));

@@ -64,6 +64,7 @@ export async function orderFor(ctx: QueryCtx, run: Run) {
     publishNow: work.publishWanted,
     /** The pull request has its words, or there will be none. */
     described: pullRequestOpen || project.repository.kind !== "github",
+    commands: work.commands.map(({ name }) => name),
     messages: inbox.messages,
     /** Given to an agent whose turn was then cut short. */
     unheard: await Promise.all(work.unheard.map(async (id) => forAgent(await load(ctx, id)))),
@@ -89,10 +90,14 @@ function lineOf(entry: Entry): string | undefined {
 /** The issue and the end of its conversation, for a session that starts with no memory of them. */
 export async function recapOf(ctx: QueryCtx, run: Run) {
   const [issue, description] = await Promise.all([load(ctx, run.issueId), descriptionOf(ctx, run.issueId)]);
-  const lines = (await recentEntries(ctx, run.transcriptId)).flatMap((entry) => lineOf(entry) ?? []);
+  const entries = await recentEntries(ctx, run.transcriptId);
+  const lines = entries.flatMap((entry) => lineOf(entry) ?? []);
+  const sent = entries.flatMap((entry) =>
+    entry.type === "message" && entry.delivery === "delivered" ? entry.attachments : [],
+  );
   return {
     brief: briefText(issue, description),
-    attachments: description.attachments,
+    attachments: [...new Map([...description.attachments, ...sent].map((file) => [file.id, file])).values()],
     conversation: lines.join("\n\n").slice(-RECAP_CHARACTERS).toWellFormed(),
   };
 }

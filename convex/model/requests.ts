@@ -66,6 +66,8 @@ export async function sendMessage(ctx: MemberCtx, issue: Issue, input: string, f
 
   const author = ctx.user.name;
   await wantRun(ctx, state);
+  // Create PR was for the changes that a person had seen, and this may lead to others.
+  if (!activeRun(state)) await ctx.db.patch(state.work._id, { publishWanted: false });
   await closeQuestions(ctx, issue._id, {
     kind: "question",
     answer: { text: clip(text, 200), author },

@@ -219,7 +219,7 @@ export class Session {
       if (this.prompted) throw new RunEnd({ kind: "interrupted", reason });
       throw new RunEnd({
         kind: "failed",
-        reason: `${reason} It never got to work. Check that its command starts an ACP agent, then Retry.`,
+        reason: `${reason} It never got to work. Check that its command starts an ACP agent, then Retry. If the sandbox hides a file that it needs, use \`slipway host allow PROJECT --read PATH\`.`,
       });
     }
   }

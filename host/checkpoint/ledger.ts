@@ -4,8 +4,8 @@ import { readJson, writeJson } from "../json-file";
 /** How an issue's folder on this host stands to its checkpoint. */
 export interface Ledger {
   transcriptId: string;
-  /** The mirror's objects, which the checkout borrows. */
-  objects: string;
+  /** The objects that the checkout borrows: one mirror's, and another's for each change of the repository's address. */
+  objects: string[];
   /** The signature of the work that a checkpoint last held whole. */
   saved?: string;
   /** That checkpoint held the session too. */

@@ -17,12 +17,18 @@ export interface Notes {
   foreign?: string;
   /** The `fingerprint` of the work when it was last published or set aside. */
   rest: string;
+  /** The fingerprint of a checkout that only the set-up script has changed. */
+  pristine?: string;
   /** Identifies the set-up script that last succeeded here. */
   setUp?: string;
   /** What the agent says that its session has cost in all. */
   sessionCostUsd?: number;
   pullRequest?: { title: string; body: string };
 }
+
+/** No process of the issue is alive, so any lock was left by one that was killed. The mirror may be a new one. */
+const MAKE_READY = `find .git -path .git/objects -prune -o -name '*.lock' -type f -exec rm -f {} +
+grep -qxF "$1" .git/objects/info/alternates || printf '%s\\n' "$1" >> .git/objects/info/alternates`;
 
 /** One issue's clone. It borrows the mirror's objects, and has its own refs and config. */
 export class Checkout {
@@ -47,7 +53,8 @@ export class Checkout {
   ): Promise<Checkout> {
     const notes = readJson<Notes>(folders.notes);
     const intact = notes !== undefined && existsSync(join(folders.checkout, ".git", "HEAD"));
-    if (!intact) await initialise(box, folders, mirror, { keepFiles: notes !== undefined });
+    if (intact) await box.shell(MAKE_READY, mirror.objects);
+    else await initialise(box, folders, mirror, { keepFiles: notes !== undefined });
     const checkout = new Checkout(folders, guardedGit(box, folders), mirror, remote, notes ?? { branch, rest: "" });
     if (intact && notes.branch !== branch) await checkout.setAside();
     if (!intact || notes.branch !== branch)
@@ -84,11 +91,11 @@ export class Checkout {
     return Object.entries(markers).find(([name]) => existsSync(join(this.folders.checkout, ".git", name)))?.[1];
   }
 
-  /** The commits that the mirror lacks, up to this one, as a pack. */
+  /** The commits that the remote lacks, up to this one, as a pack. */
   pack(sha: string): Promise<Buffer> {
     const known = [this.remote.base.sha, this.remote.branchSha ?? []].flat();
     const input = [sha, ...known.map((tip) => `^${tip}`), ""].join("\n");
-    return this.git.bytes(["pack-objects", "--revs", "--local", "--stdout", "-q"], { input });
+    return this.git.bytes(["pack-objects", "--revs", "--stdout", "-q"], { input });
   }
 
   /** Before the next branch starts, whatever the last one left uncommitted goes onto a local branch. */

@@ -1,10 +1,23 @@
 import type { Checkout } from "./checkout";
 import { requireSha } from "./git";
 
-/** Runs a merge or a rebase, and undoes it if it stops on a conflict. */
+export async function hasConflicts({ git }: Checkout): Promise<boolean> {
+  return (await git.run(["ls-files", "--unmerged"])) !== "";
+}
+
+/** Runs a merge or a rebase, and undoes it if it meets a conflict, with commits or with uncommitted files. */
 async function combines(checkout: Checkout, operation: "merge" | "rebase", args: string[]): Promise<boolean> {
-  if ((await checkout.git.attempt([operation, "--quiet", "--autostash", ...args])) !== undefined) return true;
-  if (checkout.unfinishedOperation()) await checkout.git.run([operation, "--abort"]);
+  const { git } = checkout;
+  if (await hasConflicts(checkout)) return false;
+  const before = await checkout.head();
+  if ((await git.attempt([operation, "--quiet", "--autostash", ...args])) === undefined) {
+    if (checkout.unfinishedOperation()) await git.run([operation, "--abort"]);
+    return false;
+  }
+  // Git reports success when the uncommitted files do not go back cleanly, and leaves them in the stash.
+  if (!(await hasConflicts(checkout))) return true;
+  await git.run(["reset", "--quiet", "--hard", before]);
+  await git.run(["stash", "pop", "--quiet"]);
   return false;
 }
 

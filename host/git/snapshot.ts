@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { lstatSync } from "node:fs";
+import { accessSync, constants, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type Git, GitError, requireSha } from "./git";
 
@@ -8,7 +8,7 @@ export interface Snapshot {
   head: string;
   /** The files as they are on disk, when they differ from `head`. */
   dirtyTree?: string;
-  /** Untracked paths that are not in it: large files and nested repositories. */
+  /** Paths that are not in it: large untracked files, nested repositories, and what cannot be read. */
   skipped: string[];
 }
 
@@ -38,6 +38,17 @@ export async function takeSnapshot(place: Place, attempts = 4): Promise<Snapshot
   });
 }
 
+/** A file that is gone fits, as a deletion. */
+function fits(path: Buffer, { tracked }: { tracked: boolean }): boolean {
+  try {
+    const file = lstatSync(path);
+    if (file.isFile()) accessSync(path, constants.R_OK);
+    return tracked || (!file.isDirectory() && file.size <= UNTRACKED_BYTES);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== "EACCES";
+  }
+}
+
 /** `git add` is avoided, since it runs git under nested repositories' config. */
 async function snapshotOnce({ git, folders }: Place): Promise<Snapshot> {
   const listing = await git.bytes(["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"]);
@@ -46,9 +57,8 @@ async function snapshotOnce({ git, folders }: Place): Promise<Snapshot> {
   // Names are bytes, which latin1 carries unchanged.
   for (const line of listing.toString("latin1").split("\0").filter(Boolean)) {
     const name = Buffer.from(line.slice(2), "latin1");
-    const file = line.startsWith("?") && lstatSync(Buffer.concat([root, name]), { throwIfNoEntry: false });
-    if (file && (file.isDirectory() || file.size > UNTRACKED_BYTES)) skipped.push(name.toString());
-    else paths.push(line.slice(2));
+    if (fits(Buffer.concat([root, name]), { tracked: !line.startsWith("?") })) paths.push(line.slice(2));
+    else skipped.push(name.toString());
   }
   const output = await git.run(["-c", WRITE_TREE, "snapshot"], {
     input: Buffer.from([...new Set(paths)].map((path) => `${path}\0`).join(""), "latin1"),

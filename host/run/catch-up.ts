@@ -32,7 +32,9 @@ export async function catchUp(run: Run, workplace: Workplace, questions: Questio
     }
     if (needsSetup(run, workplace)) await runSetup(run, workplace, questions);
   } finally {
-    if (atRest) checkout.remember({ rest: fingerprint(await takeSnapshot(checkout)) });
+    const after = await takeSnapshot(checkout);
+    const untouched = [notes.pristine, remote.base.sha].includes(notes.rest) && !pushedTo;
+    if (atRest) checkout.remember({ rest: fingerprint(after), pristine: untouched ? fingerprint(after) : undefined });
   }
   return news;
 }

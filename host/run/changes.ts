@@ -1,3 +1,4 @@
+import { errorMessage } from "../../convex/domain/refusal";
 import type { Checkout } from "../git/checkout";
 import { requireSha } from "../git/git";
 import { fingerprint, type Snapshot } from "../git/snapshot";
@@ -29,16 +30,22 @@ export class ChangeReporter {
       git.run([...diff, "--shortstat", ...range]),
       git.bytes([...diff, "--patch", ...range], { maxBytes: PATCH_BYTES }),
     ]);
-    if (!stats) return this.run.report({ type: "changes", unpublished: false });
+    if (!stats || fingerprint(snapshot) === notes.pristine)
+      return this.run.report({ type: "changes", unpublished: false });
 
     // A patch that is cut short ends with a whole file, so that it still parses.
     const whole = patch.length < PATCH_BYTES ? patch : patch.subarray(0, patch.lastIndexOf("\ndiff --git ") + 1);
-    const masked = this.run.transcript.safe(whole.toString(), 2 * PATCH_BYTES);
-    const { id: patchId } = await this.run.upload("changes.patch", Buffer.from(masked));
+    const { transcript } = this.run;
+    const stored = await this.run
+      .upload("changes.patch", Buffer.from(transcript.safe(whole.toString(), 2 * PATCH_BYTES)))
+      .catch((error: unknown) => {
+        transcript.notice(`Could not store the diff, so Changes cannot show it. ${errorMessage(error)}`, "error");
+      });
     const count = (word: string): number => Number(new RegExp(`(\\d+) ${word}`).exec(stats)?.[1] ?? 0);
+    const counts = { files: count("file"), additions: count("insertion"), deletions: count("deletion") };
     this.run.report({
       type: "changes",
-      changes: { patchId, files: count("file"), additions: count("insertion"), deletions: count("deletion") },
+      changes: stored ? { patchId: stored.id, ...counts } : undefined,
       unpublished: snapshot.dirtyTree !== undefined || snapshot.head !== notes.seen,
     });
   }

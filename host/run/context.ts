@@ -18,6 +18,8 @@ import { LEASE_LOST, type RunEnd } from "./end";
 
 export type Order = NonNullable<FunctionReturnType<typeof api.runs.claim>>;
 
+const TRANSFER_ATTEMPTS = 6;
+
 /** What a host gives each of its runs. */
 export interface Host {
   backend: Backend;
@@ -42,7 +44,8 @@ export class Run {
   /** Aborts with a `RunEnd`. */
   readonly signal = this.ending.signal;
   private readonly sink: Sink;
-  private readonly secrets: string[] = [];
+  /** Masked in all that leaves the host, and never pushed. */
+  readonly secrets: string[] = [];
   private readonly uploads = new Set<Promise<unknown>>();
 
   constructor(
@@ -100,7 +103,6 @@ export class Run {
     this.outbox.add(report);
   }
 
-  /** From now on these values are masked in all that leaves the host. */
   hide(secrets: string[]): void {
     if (secrets.length === 0) return;
     this.secrets.push(...secrets);
@@ -133,11 +135,16 @@ export class Run {
     await Promise.all(this.uploads);
   }
 
+  /** An outage is waited out. A transfer that keeps failing while the backend is up is not. */
   private withFiles<Result>(use: (scope: FileScope) => Promise<Result>, signal: AbortSignal): Promise<Result> {
     const { backend } = this.host;
-    return whenReachable(
-      async () => use({ url: backend.url, token: await backend.token(), query: this.order.lease }),
-      signal,
-    );
+    let failures = 0;
+    const attempt = async (): Promise<Result> =>
+      use({ url: backend.url, token: await backend.token(), query: this.order.lease });
+    const giveUpWhileUp = (error: unknown): never => {
+      failures = backend.connected ? failures + 1 : 0;
+      throw failures > TRANSFER_ATTEMPTS ? new Error(errorMessage(error)) : error;
+    };
+    return whenReachable(() => attempt().catch(giveUpWhileUp), signal);
   }
 }

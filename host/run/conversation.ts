@@ -7,6 +7,7 @@ import type { Run } from "./context";
 import type { Driver } from "./driver";
 import { RunEnd } from "./end";
 import type { Inbox, Message } from "./inbox";
+import type { Workplace } from "./prepare";
 import { CARRY_ON, MAYBE_UNHEARD, recap, workingRules } from "./prompts";
 import type { Questions } from "./questions";
 
@@ -14,9 +15,6 @@ const STEER_RETRY_MS = 250;
 const STEER_REPLY_MS = 5000;
 
 const text = (words: string): ContentBlock => ({ type: "text", text: words });
-
-/** An agent acts on a slash command only when it is a prompt by itself. */
-const isCommand = (message: Message): boolean => message.kind === "follow-up" && /^\/[\w:-]+(\s|$)/.test(message.text);
 
 /** The turns of a run, and the messages that reach the agent during them. */
 export class Conversation {
@@ -33,30 +31,36 @@ export class Conversation {
   ) {}
 
   /** `news` is what has happened to the checkout since the agent last saw it. */
-  async brief(base: string, news: string[]): Promise<void> {
+  async brief({ checkout, restored }: Workplace, news: string[]): Promise<void> {
     const { run, driver } = this;
+    const { order } = run;
+    const base = checkout.remote.base.name;
     this.before = news.map(text);
-    if (driver.resumed) {
-      const unheard = run.order.unheard.filter((message) => !isCommand(message));
-      if (unheard.length > 0) this.before.push(text(MAYBE_UNHEARD), ...(await this.promptFor(unheard)));
-      return;
+    if (!driver.resumed || order.unheard.some(({ kind }) => kind === "brief")) {
+      this.after = [text(workingRules(order, base, { asking: run.host.confinement.kind === "asking" }))];
     }
-    this.after = [text(workingRules(run.order, base, { asking: run.host.confinement.kind === "asking" }))];
-    if (!run.order.continued) return;
-    run.transcript.notice(
-      "The earlier session cannot be resumed, so this is a fresh one, briefed with the issue and the conversation.",
-    );
-    const earlier = await run.wait(run.host.backend.client.query(api.runs.recap, run.order.lease));
-    this.before.unshift(text(recap(earlier, base)), ...(await this.blocksFor(earlier.attachments)));
+    const earlier = () => run.wait(run.host.backend.client.query(api.runs.recap, order.lease));
+    if (driver.resumed) {
+      // The session knows its attachments by paths that a restored checkout does not have.
+      if (restored) this.before.push(...(await attachmentBlocks(run, (await earlier()).attachments)));
+      if (order.unheard.length > 0) this.before.push(text(MAYBE_UNHEARD), ...(await this.promptFor(order.unheard)));
+    } else if (order.continued) {
+      run.transcript.notice(
+        "The earlier session cannot be resumed, so this is a fresh one, briefed with the issue and the conversation.",
+      );
+      const { attachments, ...words } = await earlier();
+      this.before.unshift(text(recap(words, base)), ...(await this.blocksFor(attachments)));
+    }
   }
 
   /** Takes turns until the agent has had every message. Resolves to false if it is left waiting for an answer. */
   async untilQuiet(): Promise<boolean> {
     while (this.inbox.waiting.length > 0 || (this.questions.unanswered && (await this.inbox.arrival(TIMES.answer)))) {
       const [first] = this.inbox.waiting;
-      if (first && isCommand(first) && this.after.length === 0) await this.turn(await this.promptFor([first]), [first]);
+      if (first && this.isCommand(first) && this.after.length === 0)
+        await this.turn(await this.promptFor([first]), [first]);
       else {
-        const messages = first && isCommand(first) ? [] : this.plainMessages();
+        const messages = first && this.isCommand(first) ? [] : this.plainMessages();
         await this.briefedTurn(messages.length > 0 ? await this.promptFor(messages) : [text(CARRY_ON)], messages);
       }
     }
@@ -73,20 +77,28 @@ export class Conversation {
     return this.turn([...this.before.splice(0), ...prompt, ...this.after.splice(0)], messages);
   }
 
+  /** An agent acts on a slash command only when it is a prompt by itself. */
+  private isCommand({ kind, text }: Message): boolean {
+    return kind === "follow-up" && this.driver.commands.includes(/^\/(\S+)/.exec(text)?.[1] ?? "");
+  }
+
   private plainMessages(): Message[] {
     const { waiting } = this.inbox;
-    const command = waiting.findIndex(isCommand);
+    const command = waiting.findIndex((message) => this.isCommand(message));
     return command < 0 ? waiting : waiting.slice(0, command);
   }
 
   private blocksFor(attachments: Message["attachments"]): Promise<ContentBlock[]> {
-    return attachmentBlocks(this.run, attachments, this.driver.session.capabilities.promptCapabilities);
+    return attachmentBlocks(this.run, attachments, this.driver.session.capabilities.promptCapabilities ?? {});
   }
 
   private async promptFor(messages: Message[]): Promise<ContentBlock[]> {
     const words = messages.map((message) => {
-      const fromTeammate = message.kind === "follow-up" && message.author !== this.run.order.author.name;
-      return fromTeammate && !isCommand(message) ? `From ${message.author}:\n${message.text}` : message.text;
+      // The name also keeps a message that begins with a path from being taken for a command.
+      const named = message.author !== this.run.order.author.name || message.text.startsWith("/");
+      return message.kind === "follow-up" && named && !this.isCommand(message)
+        ? `From ${message.author}:\n${message.text}`
+        : message.text;
     });
     const said = words.join("\n\n");
     return [
@@ -103,8 +115,9 @@ export class Conversation {
     try {
       await (driver.session.canSteer ? this.steerDuring(turning) : turning);
     } catch (error) {
-      // An agent that reports a failure has still ended its turn in good order.
-      if (error instanceof RunEnd && ["limited", "failed"].includes(error.outcome.kind)) inbox.markHeard();
+      // An agent that got to work and then reported a failure has still ended its turn in good order.
+      const reported = error instanceof RunEnd && ["limited", "failed"].includes(error.outcome.kind);
+      if (reported && driver.responded) inbox.markHeard();
       throw error;
     }
     inbox.markHeard();

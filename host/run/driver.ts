@@ -25,6 +25,10 @@ export class Driver {
   session!: Session;
   /** Whether the session remembers the earlier conversation. */
   resumed = false;
+  /** Whether the agent has said or done anything in the latest turn. */
+  responded = false;
+  /** The slash commands that the agent offers. */
+  commands: string[];
   private readonly recorder: UpdateRecorder;
   private readonly tools: RunTools;
   private process?: AgentProcess;
@@ -32,7 +36,7 @@ export class Driver {
   private turning?: Promise<unknown>;
   private heardAt = 0;
   private sessionReported = false;
-  private commands = "";
+  private commandsReported = "";
 
   constructor(
     private readonly run: Run,
@@ -40,6 +44,7 @@ export class Driver {
     private readonly workplace: Workplace,
     private readonly questions: Questions,
   ) {
+    this.commands = run.order.commands;
     this.recorder = new UpdateRecorder(run.transcript, run.folders.checkout);
     this.tools = new RunTools(run, workplace.checkout, questions);
   }
@@ -89,6 +94,7 @@ export class Driver {
   /** The prompt has gone to the agent by the time that this returns. It resolves when the turn ends. */
   async turn(prompt: ContentBlock[]): Promise<void> {
     const { run, session } = this;
+    this.responded = false;
     // Attached to the turn itself, which may outlast this call: a stopped turn has spent something too.
     const turning = session
       .prompt(prompt)
@@ -117,6 +123,7 @@ export class Driver {
 
   private observe(update: SessionUpdate): void {
     this.heardAt = Date.now();
+    this.responded ||= /^(agent_|tool_call)/.test(update.sessionUpdate);
     this.recorder.record(update);
     if (update.sessionUpdate !== "available_commands_update") return;
     const { transcript } = this.run;
@@ -124,8 +131,9 @@ export class Driver {
       name: transcript.safe(name, 80),
       description: transcript.safe(description, 100),
     }));
-    if (JSON.stringify(commands) !== this.commands) this.run.report({ type: "commands", commands });
-    this.commands = JSON.stringify(commands);
+    this.commands = update.availableCommands.map(({ name }) => name);
+    if (JSON.stringify(commands) !== this.commandsReported) this.run.report({ type: "commands", commands });
+    this.commandsReported = JSON.stringify(commands);
   }
 
   private async permit(request: ToolCallUpdate): Promise<boolean> {

@@ -57,7 +57,7 @@ async function work(run: Run, inbox: Inbox): Promise<void> {
     await driver.start();
     run.report({ type: "started" });
     const conversation = new Conversation(run, driver, inbox, questions, () => void checkpoints.save());
-    await conversation.brief(checkout.remote.base.name, news);
+    await conversation.brief(workplace, news);
     await converse(run, {
       inbox,
       conversation,
@@ -82,8 +82,11 @@ interface Parts {
 
 /** Turns, then publishing, for as long as messages keep coming. */
 async function converse(run: Run, { inbox, conversation, checkout, changes, publisher }: Parts): Promise<void> {
-  // A Retry, Create PR and a run that is being resumed each mean to publish what there is, new or not.
-  let owed = inbox.waiting.length === 0 || run.order.publishNow || run.order.lease.fence > 1;
+  // Retry and Create PR mean to publish what there is, new or not. A host that died may have pushed and told nobody.
+  const { order } = run;
+  const resumed = order.lease.fence > 1;
+  const untold = resumed && !order.described && checkout.remote.branchSha === (await checkout.head());
+  let owed = order.publishNow || untold || (!resumed && inbox.waiting.length === 0);
   if (inbox.waiting.length === 0 && !run.order.publishNow) await conversation.request(CARRY_ON);
   let lingerUntil: number;
   do {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { api } from "../../convex/_generated/api";
 import { repositoryName } from "../../convex/domain/repository";
-import { editLedger } from "../checkpoint/ledger";
+import { editLedger, readLedger } from "../checkpoint/ledger";
 import { grantsFor, type HostConfig } from "../config";
 import { Checkout } from "../git/checkout";
 import { hostIdentity } from "../git/sign";
@@ -22,6 +22,8 @@ export interface Workplace {
   signs: boolean;
   /** The agent's earlier session may be here. */
   hasSession: boolean;
+  /** The checkout has just come from a checkpoint. */
+  restored: boolean;
 }
 
 /** Brings the mirror up to date, and opens the issue's checkout, from its checkpoint if need be, and the box around it. */
@@ -37,7 +39,7 @@ export async function prepareWorkplace(run: Run, config: HostConfig): Promise<Wo
   ]);
 
   const current = await keepIfCurrent(run);
-  const { objects } = mirror;
+  const objects = [...new Set([...(readLedger(folders)?.objects ?? []), mirror.objects])];
   const mark = `${host.mark}${order.lease.runId}/${order.lease.fence}/`;
   const bare = issueBox(folders, {
     confinement: host.confinement,
@@ -53,8 +55,8 @@ export async function prepareWorkplace(run: Run, config: HostConfig): Promise<Wo
     },
   });
   editLedger(folders, { transcriptId: order.transcriptId, objects, retiredAt: undefined });
-  const restoredSession =
-    order.checkpoint && !existsSync(folders.notes) && (await restoreCheckpoint(run, bare, mirror, order.checkpoint));
+  const checkpoint = existsSync(folders.notes) ? null : order.checkpoint;
+  const restoredSession = checkpoint && (await restoreCheckpoint(run, bare, mirror, checkpoint));
   const checkout = await Checkout.open(bare, folders, mirror, remote, order.branch);
 
   const caches = host.folders.caches(order.project.key, run.repositoryUrl);
@@ -76,5 +78,12 @@ export async function prepareWorkplace(run: Run, config: HostConfig): Promise<Wo
       GIT_LFS_SKIP_SMUDGE: "1",
     },
   });
-  return { checkout, bare, box, signs: identity.signs, hasSession: current || restoredSession === true };
+  return {
+    checkout,
+    bare,
+    box,
+    signs: identity.signs,
+    hasSession: current || restoredSession === true,
+    restored: checkpoint !== null,
+  };
 }

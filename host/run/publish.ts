@@ -1,5 +1,6 @@
 import type { Checkout } from "../git/checkout";
-import { takeInRemote } from "../git/integrate";
+import { hasConflicts, takeInRemote } from "../git/integrate";
+import { findLeak } from "../git/leaks";
 import { signCommits } from "../git/sign";
 import { commitSnapshot, type Snapshot, takeSnapshot } from "../git/snapshot";
 import { gatherWork } from "./catch-up";
@@ -52,6 +53,10 @@ export class Publisher {
   /** A person who presses Create PR has seen the changes, and means all of them. */
   private async commitLeftovers(): Promise<void> {
     const { git } = this.checkout;
+    if (await hasConflicts(this.checkout))
+      throw new Error(
+        "The checkout has unresolved conflicts, so nothing was published. Tell the agent to resolve them.",
+      );
     const snapshot = await takeSnapshot(this.checkout);
     if (snapshot.dirtyTree)
       await git.run(["reset", "--quiet", await commitSnapshot(git, snapshot, this.run.order.issue.title)]);
@@ -96,8 +101,19 @@ export class Publisher {
   private async takeIntoMirror(head: string): Promise<string> {
     const { mirror, git, remote, notes } = this.checkout;
     await mirror.receive(notes.branch, head, await this.checkout.pack(head));
+    const published: [string, ...string[]] = remote.branchSha ? [remote.base.sha, remote.branchSha] : [remote.base.sha];
+    if ((await mirror.git.attempt(["merge-base", head, remote.base.sha])) === undefined) {
+      throw new Error(
+        `The work has no history in common with ${remote.base.name}, so it was not published. Check the project's repository, or Reset.`,
+      );
+    }
+    const leak = await findLeak(mirror.git, this.run.secrets, head, published);
+    if (leak)
+      throw new Error(
+        `A commit puts a secret into ${leak}, so nothing was published. Tell the agent to take it out of its commits.`,
+      );
     if (!this.workplace.signs) return head;
-    const signed = await signCommits(mirror.git, head, [remote.base.sha, remote.branchSha ?? []].flat());
+    const signed = await signCommits(mirror.git, head, published);
     await mirror.keep(notes.branch, signed);
     await git.run(["update-ref", "HEAD", signed, head]);
     return signed;

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { execa } from "execa";
 import type { Confinement } from "./confinement";
 import { endMarkedProcesses, killQuietly, MARK_VARIABLE } from "./processes";
 import { rulesOf, type Walls } from "./walls";
@@ -36,6 +37,12 @@ export class Box {
     const [file = "", ...args] = [...this.wrapper, ...command];
     const env: Record<string, string> = { ...this.reach.env, [MARK_VARIABLE]: this.mark };
     return { file, args, options: { cwd: this.cwd, env, detached: true } };
+  }
+
+  /** For changing what the agent can write: in the box, a link that it planted leads nowhere. */
+  async shell(script: string, ...words: string[]): Promise<void> {
+    const { file, args, options } = this.prepare(["/bin/sh", "-c", script, "sh", ...words]);
+    await execa(file, args, { ...options, extendEnv: false });
   }
 
   spawn(command: string[]): ChildProcessWithoutNullStreams {

@@ -11,8 +11,8 @@ interface Setting {
   confinement: Confinement;
   slipwayHome: string;
   mark: string;
-  /** The mirror's objects, which the checkout borrows. */
-  objects: string;
+  /** The mirrors' objects, which the checkout borrows. */
+  objects: string[];
 }
 
 /** The least that works in an issue's checkout: the toolchain, the checkout, and a scratch HOME. */
@@ -22,7 +22,7 @@ export function issueBox(folders: IssueFolders, { confinement, slipwayHome, mark
   if (!existsSync(scratch)) mkdirSync(scratch);
   return new Box(confinement, folders.checkout, mark).with(toolchain(), sharedEnvironment(), {
     hide: [homedir(), slipwayHome],
-    read: [objects],
+    read: objects,
     write: [folders.checkout, folders.home],
     // Only bubblewrap can give a run a /tmp of its own.
     env: { HOME: folders.home, ...(process.platform !== "linux" && { TMPDIR: scratch }) },

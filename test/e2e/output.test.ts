@@ -44,14 +44,14 @@ describe.concurrent("usage limits", () => {
 
   test("a reset time in words does the same", async () => {
     const fail = { code: -32603, message: "You've hit your usage limit. Try again in 20 seconds." };
-    const issue = await world.startIssue([{ fail }], { agent: "worded" });
+    const issue = await world.startIssue([{ say: "Working." }, { fail }], { agent: "worded" });
     expect((await world.waitForStatus(issue, "held")).reason).toContain("hit your usage limit");
     expect((await world.waitForStatus(issue, "ready-for-review")).runs).toHaveLength(1);
   });
 
   test("a reset time that passes before the backend hears of it does not fail the run", async () => {
     const fail = { code: -32603, message: "You've hit your usage limit. Try again in 1ms." };
-    const issue = await world.startIssue([{ fail }], { agent: "fleeting" });
+    const issue = await world.startIssue([{ say: "Working." }, { fail }], { agent: "fleeting" });
     expect((await world.settled(issue)).runs).toMatchObject([{ state: "completed" }]);
     expect(await world.said(issue)).toMatch(/hit your usage limit.*You said: Your last turn was cut short/s);
   });

@@ -47,6 +47,7 @@ function startRun(steps: Step[], { agent = "scripted", setupScript = undefined a
   const reports: Report[] = [];
   const host = {
     backend: { client: { onUpdate: () => () => {} } },
+    log() {},
     folders,
     confinement: { kind: "trusted" },
     courier: {
@@ -58,7 +59,7 @@ function startRun(steps: Step[], { agent = "scripted", setupScript = undefined a
     },
     outboxFolder: folders.outbox("secret"),
     mark: `${dir}/`,
-    mirrorOf: (remote: string) => new Mirror(folders.mirror(remote), remote),
+    mirrorOf: (remote: string) => new Mirror(folders.mirror(remote)),
   } as unknown as Host;
   const order = {
     lease: { runId: `run${issues}`, fence: 1 },
@@ -68,10 +69,16 @@ function startRun(steps: Step[], { agent = "scripted", setupScript = undefined a
     branch: key,
     author: { name: "Owner", email: "owner@example.com" },
     agent: { name: agent },
+    commands: [],
+    unheard: [],
+    checkpoint: null,
+    questionOpen: false,
     messages: [{ id: "brief", kind: "brief", text: script(...steps), attachments: [] }],
   } as unknown as Order;
 
   const run = new Run(host, order);
+  // Checkpoints need a backend, and are tested with one.
+  run.checkpointKey = () => Promise.reject(new Error("There is no backend."));
   const performing = perform(run);
   const ending = () => reports.find((report) => report.type === "ended")?.outcome;
   onTestFinished(async () => {

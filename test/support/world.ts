@@ -85,10 +85,12 @@ export async function startWorld(options: WorldOptions = {}) {
   const hostArgs = { default: [], asking: [], trusted: ["--trust-agents"], none: ["--no-host"] }[host];
   const start = (port: string) => machine.daemon("start", "--json", "--port", port, ...hostArgs, ...startArgs);
   let server = await start("0");
-  const { url, signInUrl } = JSON.parse(server.seen.stdout);
+  const { signInUrl } = JSON.parse(server.seen.stdout);
+  // The address in the login is always on loopback, whatever the public one is.
+  const { url, secret, workspaceId, slug } = JSON.parse(
+    readFileSync(join(machine.env.SLIPWAY_HOME, "login.json"), "utf8"),
+  );
   github.setWebhook({ url: url + WEBHOOK_PATH, secret: WEBHOOK_SECRET });
-
-  const { secret, workspaceId, slug } = JSON.parse(readFileSync(join(machine.env.SLIPWAY_HOME, "login.json"), "utf8"));
   const client = new ConvexHttpClient(url, { skipConvexDeploymentUrlCheck: true });
   client.setAuth((await client.action(api.auth.token, { secret })) ?? "");
   const scope = { workspaceId };

@@ -1,0 +1,50 @@
+import type { Git } from "./git";
+
+/** A shorter value would be found in innocent text. */
+const SHORTEST = 8;
+
+/**
+ * The first file to which these commits add a secret. A value that the base holds already is no secret from the
+ * repository. Of a value of several lines, the longest stands for the whole.
+ */
+export async function findLeak(
+  git: Git,
+  secrets: string[],
+  head: string,
+  published: [base: string, ...string[]],
+): Promise<string | undefined> {
+  const values = secrets
+    .map((secret) =>
+      secret
+        .split("\n")
+        .reduce((longest, line) => (line.length > longest.length ? line : longest))
+        .trim(),
+    )
+    .filter((value) => value.length >= SHORTEST);
+  if (values.length === 0) return undefined;
+
+  const diff = [
+    "--patch",
+    "--unified=0",
+    "--text",
+    "--cc",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--no-prefix",
+  ];
+  const added = await git.bytes(["log", "--format=", "--no-show-signature", ...diff, head, "--not", ...published]);
+  for (const value of values) {
+    for (let at = added.indexOf(value); at >= 0; at = added.indexOf(value, at + 1)) {
+      if (added[added.lastIndexOf("\n", at) + 1] !== "+".charCodeAt(0)) continue;
+      if (
+        (await git.attempt(["grep", "--quiet", "--fixed-strings", "-f", "-", published[0]], { input: value })) !==
+        undefined
+      )
+        break;
+      const header = added.lastIndexOf("\n+++ ", at) + "\n+++ ".length;
+      return added.subarray(header, added.indexOf("\n", header)).toString().trim();
+    }
+  }
+  return undefined;
+}
