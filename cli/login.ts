@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { api } from "../convex/_generated/api";
 import { newSecret } from "../convex/domain/credential";
 import { httpClient } from "../host/http";
-import { saveLogin } from "./account";
+import { discoverLogin, saveLogin } from "./account";
 import { openHome } from "./home";
 import { parseOrigin } from "./input";
 import { JSON_FLAG, type JsonOption, show } from "./output";
@@ -25,10 +25,7 @@ async function login(link: string, { name, ...options }: JsonOption & { name?: s
   if (purpose?.kind === "invitation" && !name)
     throw new Error("That link is an invitation. Give your name with --name.");
   await client.mutation(api.auth.redeemLink, { code: link, secret, name });
-  client.setAuth((await client.action(api.auth.token, { secret })) ?? "");
-  const { user, workspaces } = await client.query(api.workspaces.mine, {});
-  const [workspace] = workspaces;
-  if (!workspace) throw new Error(`${user.name} belongs to no workspace at ${url}. Ask for an invitation.`);
-  saveLogin(home, { url, publicUrl: url, secret, workspaceId: workspace._id, slug: workspace.slug });
-  show(options, { url, name: user.name, workspace: workspace.name }, `Signed in to ${workspace.name} as ${user.name}.`);
+  const { login, ...who } = await discoverLogin(url, secret);
+  saveLogin(home, login);
+  show(options, { url, ...who }, `Signed in to ${who.workspace} as ${who.name}.`);
 }

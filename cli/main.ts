@@ -18,6 +18,7 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>
   invite: () => import("./invite"),
   login: () => import("./login"),
   "login-link": () => import("./login-link"),
+  "api-key": () => import("./api-key"),
   sweep: () => import("./sweep"),
 };
 

@@ -91,3 +91,19 @@ test("`host allow` warns of grants that defeat the sandbox, and of no others", a
   expect(await warning("--read", "~/.ssh")).toContain("your credentials");
   expect(await warning("--write", "data", "--env", "DATABASE_URL")).toBe("");
 });
+
+test("a workflow moves an issue with an API key and no login, until the key is revoked", async () => {
+  const { key } = await world.json("api-key", "create");
+  const issue = await world.startIssue([], { todo: false });
+  const workflow = createMachine(join(world.dir, "workflow"), {
+    SLIPWAY_URL: `${world.url}/`,
+    SLIPWAY_API_KEY: `${key}\r\n`,
+  });
+  expect(await workflow.json("issue", "move", issue, "deploying")).toMatchObject({ id: issue, status: "deploying" });
+  await world.machine.pipe(key, "api-key", "revoke");
+  expect(await workflow.attempt("issue", "move", issue, "completed")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("does not accept"),
+  });
+  expect((await world.json("issue", "view", issue)).status).toBe("deploying");
+});
