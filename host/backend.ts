@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { ConvexClient } from "convex/browser";
 import type { FunctionArgs, FunctionReference, FunctionReturnType } from "convex/server";
+import { WebSocket } from "ws";
 import { api } from "../convex/_generated/api";
 import { TIMES } from "../convex/domain/limits";
 import { errorMessage, refusal } from "../convex/domain/refusal";
@@ -32,7 +33,11 @@ export class Backend {
     readonly url: string,
     private readonly secret: string,
   ) {
-    this.client = new ConvexClient(url, { skipConvexDeploymentUrlCheck: true, logger: false });
+    this.client = new ConvexClient(url, {
+      skipConvexDeploymentUrlCheck: true,
+      logger: false,
+      webSocketConstructor: WebSocket as unknown as typeof globalThis.WebSocket,
+    });
   }
 
   /** Waits for a backend that is down, and rejects if the secret is refused. */

@@ -22,6 +22,8 @@ export async function buildProduct(outdir: string): Promise<void> {
       platform: "node",
       format: "esm",
       target: "node20",
+      // The entry for Node loads a WebSocket library of its own, which would slow every command that needs none.
+      alias: { "convex/browser": join(ROOT, "node_modules/convex/dist/esm/browser/index.js") },
       // libsql is native, and `open` runs a script that lies beside it.
       external: ["libsql", "open"],
       // Some dependencies are CommonJS, and require Node's own modules.
