@@ -46,14 +46,14 @@ async function work(run: Run, inbox: Inbox): Promise<void> {
   const agent = await resolveAgent(run.host.folders, config, run.order.agent.name);
   const questions = new Questions(run, inbox);
   const workplace = await prepareWorkplace(run, config);
-  await installAgent(run, agent);
-  const news = await catchUp(run, workplace, questions);
 
   const { checkout } = workplace;
   const changes = new ChangeReporter(run, checkout);
   const checkpoints = new Checkpoints(run, workplace, inbox);
   const driver = new Driver(run, agent, workplace, questions);
   try {
+    await installAgent(run, agent);
+    const news = await catchUp(run, workplace, questions);
     await driver.start();
     run.report({ type: "started" });
     const conversation = new Conversation(run, driver, inbox, questions, () => void checkpoints.save());

@@ -120,7 +120,10 @@ test("a message that was dropped can be sent again", async ({ owner, team }) => 
 });
 
 test("a held issue says when it resumes, and can be resumed now", async ({ owner, team }) => {
-  const body = script({ fail: { code: -32603, message: "You've hit your usage limit. Try again in 2 hours." } });
+  const body = script(
+    { say: "Working." },
+    { fail: { code: -32603, message: "You've hit your usage limit. Try again in 2 hours." } },
+  );
   const key = await team.createIssue({ title: "Limited", body, todo: true });
   await team.open(owner, key);
   await expect(status(owner)).toContainText(/Held.*Resumes at .*\d:\d\d/);

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import type { Step } from "../support/agent";
+import { processesUnder } from "../support/fleet";
 import { until } from "../support/machine";
 import { commits, PAUSE, REPOSITORY } from "../support/world";
 import { busyWorld, hasSandbox } from "../support/worlds";
@@ -19,10 +19,8 @@ function servers() {
     ...detached.map((command) => ({ run: `${command} >/dev/null 2>&1 &` })),
     { run: `exec env -i ${server}` },
   ];
-  const running = async () => {
-    const { stdout } = await execa("ps", ["-axww", "-o", "command="], { lines: true });
-    return stdout.filter((line) => line.endsWith(`server-${token}`)).length;
-  };
+  const running = async () =>
+    processesUnder(token).filter(({ command }) => command.trimEnd().endsWith(`server-${token}`)).length;
   return { steps, running };
 }
 

@@ -34,7 +34,7 @@ export async function enrolHost(world: World, name: string, args: string[] = [],
   return host;
 }
 
-/** The processes whose command line or environment names this folder, which a test made for itself. */
+/** The processes whose command line or environment names this folder or token, which a test made for itself. */
 export function processesUnder(folder: string): { pid: number; command: string }[] {
   if (process.platform !== "linux") {
     const lines = execaSync("ps", ["-axwwE", "-o", "pid=,command="], { lines: true }).stdout;

@@ -33,7 +33,7 @@ export function HostSettings(): ReactNode {
         <Section
           title="Connect a host"
           hint={
-            <CodeSpans text="Paste the command on the machine within ten minutes. Later, `slipway service install` keeps it running." />
+            <CodeSpans text="Paste the command on the machine within ten minutes. Later, `slipway service install --host` keeps it running." />
           }
         >
           <SingleUse action="Make a command" label="Command" url={backendUrl} make={command} />
