@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { setTimeout as delay, setImmediate } from "node:timers/promises";
 import {
   type AgentCapabilities,
   type ClientCapabilities,
@@ -32,6 +32,8 @@ export interface SessionListener {
   permit(call: ToolCallUpdate): Promise<boolean>;
   mask(text: string): string;
 }
+
+const LATE_QUOTA_MS = 2000;
 
 const STOPPED_EARLY: Record<string, string> = {
   max_tokens: "it reached its limit of tokens for one turn",
@@ -67,7 +69,8 @@ export class Session {
     this.connection = client({ name: "slipway" })
       .onNotification("session/update", ({ params }) => this.observe(params.update))
       .onNotification("*", ({ method, params }) => {
-        if (method === "quota/status_update") this.turn.quotaResetsAt = quotaResetOf(params);
+        // Codex may follow an exceeded meter with an update that has no meters at all.
+        if (method === "quota/status_update") this.turn.quotaResetsAt = quotaResetOf(params) ?? this.turn.quotaResetsAt;
       })
       .onRequest("session/request_permission", async ({ params }) => {
         // Never "always": the next command must be asked about too.
@@ -120,7 +123,8 @@ export class Session {
       this.connection.agent.request("session/prompt", { sessionId: this.id, prompt }),
     );
     const failure = this.turn.failureText ?? STOPPED_EARLY[stopReason];
-    if (failure !== undefined) throw new RunEnd(this.outcomeOf(new Error(failure.trim() || "It gave no reason.")));
+    if (failure !== undefined)
+      throw new RunEnd(await this.outcomeOf(new Error(failure.trim() || "It gave no reason.")));
     const cached = (usage?.cachedReadTokens ?? 0) + (usage?.cachedWriteTokens ?? 0);
     return usage ? { inputTokens: usage.inputTokens + cached, outputTokens: usage.outputTokens } : {};
   }
@@ -199,8 +203,11 @@ export class Session {
     throw new RunEnd({ kind: "failed", reason });
   }
 
-  private outcomeOf(error: Error): Outcome {
-    return outcomeOfFailure(this.agent, error, this.turn.quotaResetsAt);
+  /** The meter that gives a limit's exact reset time can arrive just after the failure. */
+  private async outcomeOf(error: Error): Promise<Outcome> {
+    const outcome = (): Outcome => outcomeOfFailure(this.agent, error, this.turn.quotaResetsAt);
+    if (outcome().kind === "limited" && this.capabilities.quota && !this.turn.quotaResetsAt) await delay(LATE_QUOTA_MS);
+    return outcome();
   }
 
   /** Waits for a reply, and for the updates that came before it to be handled. */
@@ -208,7 +215,7 @@ export class Session {
     try {
       return await reply.finally(() => setImmediate());
     } catch (error) {
-      if (error instanceof RequestError) throw new RunEnd(this.outcomeOf(error));
+      if (error instanceof RequestError) throw new RunEnd(await this.outcomeOf(error));
       const label = agentLabel(this.agent.name);
       const flood: unknown = this.connection.signal.reason;
       if (flood instanceof Flood) {
