@@ -7,7 +7,7 @@ import { api } from "../convex/_generated/api";
 import { agentLabel } from "../convex/domain/names";
 import { errorMessage } from "../convex/domain/refusal";
 import { remoteUrl, repositoryName } from "../convex/domain/repository";
-import { versionProblem } from "../convex/domain/version";
+import { isOlder, versionProblem } from "../convex/domain/version";
 import { listAgents } from "../host/agents/registry";
 import { diskProblem } from "../host/disk";
 import { hostFolders } from "../host/folders";
@@ -49,7 +49,7 @@ async function gitVersion(): Promise<string> {
   const { stdout } = await execa("git", ["--version"], { reject: false });
   const [found] = /\d+\.\d+(\.\d+)?/.exec(stdout ?? "") ?? [];
   if (!found) throw new Error(`git is not installed. Install git ${OLDEST_GIT} or later.`);
-  const tooOld = found.localeCompare(OLDEST_GIT, "en", { numeric: true }) < 0;
+  const tooOld = isOlder(found, OLDEST_GIT);
   return unless(tooOld ? `git ${found} is too old. Install ${OLDEST_GIT} or later.` : undefined, found);
 }
 

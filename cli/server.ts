@@ -3,6 +3,7 @@ import { hostname, userInfo } from "node:os";
 import { join } from "node:path";
 import { type FunctionArgs, type FunctionReturnType, getFunctionName } from "convex/server";
 import { internal } from "../convex/_generated/api";
+import { isEmail } from "../convex/domain/input";
 import { LIMITS } from "../convex/domain/limits";
 import { signInPath } from "../convex/domain/names";
 import { errorMessage, refusalOf } from "../convex/domain/refusal";
@@ -60,7 +61,7 @@ function localPerson(): { name: string; email?: string } {
     spawnSync("git", ["config", "--global", "--includes", key], { encoding: "utf8" }).stdout?.trim() ?? "";
   const email = setting("user.email");
   const name = (setting("user.name") || process.env.USER || userInfo().username).slice(0, LIMITS.nameLength);
-  return /^[^\s@<>]+@[^\s@<>]+$/.test(email) ? { name, email } : { name };
+  return isEmail(email) ? { name, email } : { name };
 }
 
 /** The backend, the web app and this machine's host. */

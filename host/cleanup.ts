@@ -18,6 +18,8 @@ import { Turns } from "./waiting";
 const SESSION_KEPT_MS = 30 * 24 * 60 * 60_000;
 const RESCAN_MS = 60 * 60_000;
 
+const hasExpired = (retiredAt: number): boolean => Date.now() - retiredAt > SESSION_KEPT_MS;
+
 /** Whether a checkpoint has held all that the checkout holds now. It looks, since a person may have edited it. */
 export async function isSaved(host: Host, folders: IssueFolders): Promise<boolean> {
   const ledger = readLedger(folders);
@@ -55,7 +57,7 @@ export class Cleanup {
     for (const folders of this.host.folders.issues()) {
       const ledger = readLedger(folders);
       if (ledger?.retiredAt) {
-        if (Date.now() - ledger.retiredAt > SESSION_KEPT_MS) this.schedule(folders);
+        if (hasExpired(ledger.retiredAt)) this.schedule(folders);
       } else if (ledger && !this.kept.has(folders.root)) watched.set(ledger.transcriptId, folders);
     }
 
@@ -97,7 +99,7 @@ export class Cleanup {
     const ledger = readLedger(folders);
     if (!ledger || this.kept.has(folders.root)) return;
     if (ledger.retiredAt) {
-      if (Date.now() - ledger.retiredAt > SESSION_KEPT_MS) discard(host.folders, folders.root);
+      if (hasExpired(ledger.retiredAt)) discard(host.folders, folders.root);
     } else if (existsSync(folders.notes) && !(await isSaved(host, folders))) {
       this.kept.add(folders.root);
       host.log(`Keeping ${folders.checkout}: its issue is finished, but it holds work that no checkpoint has.`);

@@ -43,8 +43,12 @@ export function parseCount(what: string, input: number, limit: number): number {
   return input;
 }
 
+export function isEmail(text: string): boolean {
+  return /^[^\s@<>]+@[^\s@<>]+$/.test(text);
+}
+
 export function parseEmail(input: string): string {
   const email = parseLine("email address", input, 254);
-  if (!/^[^\s@<>]+@[^\s@<>]+$/.test(email)) throw invalid(`"${email}" is not an email address.`);
+  if (!isEmail(email)) throw invalid(`"${email}" is not an email address.`);
   return email;
 }
