@@ -4,58 +4,19 @@ import { literals } from "convex-helpers/validators";
 import { vAutomation } from "./domain/automation";
 import { vCheckpoint } from "./domain/checkpoint";
 import { vSpent } from "./domain/followUps";
-import { vPullRequestState } from "./domain/pullRequest";
 import { vChanges, vSlashCommand } from "./domain/report";
 import { vRepository } from "./domain/repository";
-import { vRole } from "./domain/roles";
-import { vRunState, vRunStatus, vUsage } from "./domain/run";
-import { vHostProfile, vPriority } from "./domain/scheduling";
-import { vColumn, vPinnedStatus, vStatus } from "./domain/status";
+import { vRunState, vUsage } from "./domain/run";
+import { vHostProfile } from "./domain/scheduling";
+import { vPinnedStatus, vStatus } from "./domain/status";
 import { vAttachment, vDelivery, vEntry, vQuestionFields } from "./domain/transcript";
-import { githubTables } from "./githubTables";
+import { githubTables } from "./tables/github";
+import { issueTables } from "./tables/issues";
+import { notificationTables } from "./tables/notifications";
+import { peopleTables } from "./tables/people";
+import { togetherTables } from "./tables/together";
 
 export default defineSchema({
-  // Who may do what. Every call reads these, so nothing that changes often belongs in them.
-
-  workspaces: defineTable({ name: v.string(), slug: v.string() }).index("by_slug", ["slug"]),
-
-  users: defineTable({ name: v.string(), email: v.optional(v.string()) }),
-
-  members: defineTable({ workspaceId: v.id("workspaces"), userId: v.id("users"), role: vRole })
-    .index("by_workspace_user", ["workspaceId", "userId"])
-    .index("by_user", ["userId"]),
-
-  /** The subject of a token. Deleting the row revokes every token made from it. */
-  credentials: defineTable({
-    secretHash: v.string(),
-    holder: v.union(
-      v.object({ kind: v.literal("person"), userId: v.id("users") }),
-      v.object({ kind: v.literal("host"), hostId: v.id("hosts") }),
-    ),
-  })
-    .index("by_secret", ["secretHash"])
-    .index("by_host", ["holder.hostId"]),
-
-  /** Single-use codes, each deleted when it is redeemed or expires. */
-  codes: defineTable({
-    codeHash: v.string(),
-    expiresAt: v.number(),
-    grant: v.union(
-      v.object({ kind: v.literal("sign-in"), userId: v.id("users") }),
-      v.object({ kind: v.literal("invitation"), workspaceId: v.id("workspaces"), role: vRole }),
-      v.object({ kind: v.literal("host"), workspaceId: v.id("workspaces"), ownerId: v.id("users") }),
-      /** The `state` of an App's set-up, before and after GitHub has `created` it. */
-      v.object({
-        kind: v.literal("github-app"),
-        workspaceId: v.id("workspaces"),
-        userId: v.id("users"),
-        apiUrl: v.string(),
-        returnUrl: v.string(),
-        created: v.optional(v.boolean()),
-      }),
-    ),
-  }).index("by_code", ["codeHash"]),
-
   // What admins set up.
 
   projects: defineTable({
@@ -80,50 +41,7 @@ export default defineSchema({
     "name",
   ]),
 
-  // Issues.
-
-  /** Apart from the project, so that creating an issue re-runs nothing that reads projects. */
-  issueCounters: defineTable({ projectId: v.id("projects"), last: v.number() }).index("by_project", ["projectId"]),
-
-  /** The card. People write the first group of fields, and `reconcile` alone the second. */
-  issues: defineTable({
-    workspaceId: v.id("workspaces"),
-    projectId: v.id("projects"),
-    key: v.string(),
-    title: v.string(),
-    creatorId: v.id("users"),
-    agent: v.string(),
-    model: v.optional(v.string()),
-    effort: v.optional(v.string()),
-    priority: vPriority,
-    labels: v.array(v.string()),
-    assigneeId: v.optional(v.id("users")),
-    baseBranch: v.optional(v.string()),
-    pinnedHostId: v.optional(v.id("hosts")),
-    automation: vAutomation,
-
-    status: vStatus,
-    column: vColumn,
-    movedAt: v.number(),
-    reason: v.optional(v.string()),
-    runStatus: v.optional(vRunStatus),
-    heldUntil: v.optional(v.number()),
-    pullRequests: v.array(
-      v.object({ number: v.number(), url: v.string(), state: vPullRequestState, status: v.optional(vStatus) }),
-    ),
-  })
-    .index("by_workspace_key", ["workspaceId", "key"])
-    .index("by_workspace_column", ["workspaceId", "column", "movedAt"])
-    .index("by_project_column", ["projectId", "column", "movedAt"])
-    .index("by_column", ["column"]),
-
-  /** Apart from the card, so that listing issues never reads a body. `briefed`: this text is in the conversation. */
-  descriptions: defineTable({
-    issueId: v.id("issues"),
-    body: v.string(),
-    attachments: v.array(vAttachment),
-    briefed: v.boolean(),
-  }).index("by_issue", ["issueId"]),
+  // Where an issue's work stands.
 
   /** One row an issue: what people have asked for, and where its work stands. */
   work: defineTable({
@@ -331,5 +249,9 @@ export default defineSchema({
   /** How far a sweep that takes several minutes has got, by creation time. */
   sweeps: defineTable({ name: v.string(), after: v.number() }).index("by_name", ["name"]),
 
+  ...peopleTables,
+  ...issueTables,
   ...githubTables,
+  ...notificationTables,
+  ...togetherTables,
 });

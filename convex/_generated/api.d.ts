@@ -58,7 +58,6 @@ import type * as github_reader from "../github/reader.js";
 import type * as github_repositories from "../github/repositories.js";
 import type * as github_sync from "../github/sync.js";
 import type * as github_webhook from "../github/webhook.js";
-import type * as githubTables from "../githubTables.js";
 import type * as hosts from "../hosts.js";
 import type * as http from "../http.js";
 import type * as issues from "../issues.js";
@@ -112,6 +111,11 @@ import type * as recovery from "../recovery.js";
 import type * as runs from "../runs.js";
 import type * as secrets from "../secrets.js";
 import type * as setup from "../setup.js";
+import type * as tables_github from "../tables/github.js";
+import type * as tables_issues from "../tables/issues.js";
+import type * as tables_notifications from "../tables/notifications.js";
+import type * as tables_people from "../tables/people.js";
+import type * as tables_together from "../tables/together.js";
 import type * as workspaces from "../workspaces.js";
 
 /**
@@ -168,7 +172,6 @@ declare const fullApi: ApiFromModules<{
   "github/repositories": typeof github_repositories;
   "github/sync": typeof github_sync;
   "github/webhook": typeof github_webhook;
-  githubTables: typeof githubTables;
   hosts: typeof hosts;
   http: typeof http;
   issues: typeof issues;
@@ -222,6 +225,11 @@ declare const fullApi: ApiFromModules<{
   runs: typeof runs;
   secrets: typeof secrets;
   setup: typeof setup;
+  "tables/github": typeof tables_github;
+  "tables/issues": typeof tables_issues;
+  "tables/notifications": typeof tables_notifications;
+  "tables/people": typeof tables_people;
+  "tables/together": typeof tables_together;
   workspaces: typeof workspaces;
 }>;
 export declare const api: FilterApi<

@@ -13,7 +13,6 @@ import {
 } from "../domain/github";
 import { invalid } from "../domain/refusal";
 import { hasRole } from "../domain/roles";
-import { vGithubCredential } from "../githubTables";
 import { adminMutation, findMember, internalLeaseQuery, vLeaseArgs } from "../model/access";
 import { accessTo, connectionOf, replaceConnection } from "../model/connections";
 import { consumeCode, issueCode } from "../model/credentials";
@@ -21,6 +20,7 @@ import { seal } from "../model/keys";
 import { projectsOf } from "../model/projects";
 import { repositoryNamed, tryEverything } from "../model/repositories";
 import { load } from "../model/rows";
+import { vGithubCredential } from "../tables/github";
 import { insist, ownClient } from "./access";
 import { installationOn, installationToken, toPkcs8 } from "./appAuth";
 import { explainFailure, githubClient, splitSlug } from "./client";

@@ -1,17 +1,14 @@
 import { makeFunctionReference } from "convex/server";
 import { expect, it } from "vitest";
 import { api } from "../../convex/_generated/api";
-import { newSecret, TOKEN_ISSUER } from "../../convex/domain/credential";
+import { TOKEN_ISSUER } from "../../convex/domain/credential";
 import { FILES_PATH } from "../../convex/domain/files";
 import { APP_CREATED_PATH, APP_INSTALLED_PATH, WEBHOOK_PATH } from "../../convex/domain/github";
 import { refusal, refusalOf } from "../../convex/domain/refusal";
 import http from "../../convex/http";
 import schema from "../../convex/schema";
-import { call, download, enrol, outsider, PAGE, publicFunctions, team, upload } from "./fixture";
-import { installApp } from "./github-app";
-
-/** Every name and text in the victim's workspace holds this word. */
-const PRIVATE = "confidential";
+import { PRIVATE } from "./access/entitled";
+import { call, download, enrol, outsider, publicFunctions, team, upload } from "./fixture";
 
 async function scene() {
   const world = await team({ project: { setupScript: PRIVATE }, host: { name: PRIVATE } });
@@ -60,129 +57,11 @@ async function scene() {
   };
 }
 
-// Who is entitled. The first of each is the caller that shows the arguments to be good.
-const ADMINS = ["owner"];
-const MEMBERS = ["member", ...ADMINS];
-const VIEWERS = ["viewer", ...MEMBERS];
-const PEOPLE = ["outsider", ...VIEWERS];
-const HOLDER = ["holder"];
-const HOSTS = [...HOLDER, "idle host", "foreign host"];
-
-const none = () => ({});
-const inWorkspace = (entitled, args = none, more = {}) => ({
-  entitled,
-  args: (s) => ({ workspaceId: s.workspaceId, ...args(s) }),
-  // With no id of the victim's among its arguments, the call is simply about the caller's own workspace.
-  namesVictim: args !== none,
-  ...more,
-});
-const underLease = (args = none) => ({ entitled: HOLDER, args: (s) => ({ ...s.lease, ...args(s) }) });
-/** The code or secret is the access: `args` has none that is good, and `key` supplies one. */
-const byKey = (args, key, quiet) => ({ entitled: [], args, key, quiet });
-const anIssue = ({ issue }) => ({ issue });
-const aTranscript = (more) => (s) => ({ transcriptId: s.transcriptId, ...more });
-const OWN_ONLY = { namesVictim: false };
-const invitation = async (s) => ({ code: await s.owner.ask(api.workspaces.invite, { role: "member" }) });
-const guess = () => ({ code: "0".repeat(32) });
-
-/** `quiet` is the answer of a function that tells nothing instead of refusing. */
-const TABLE = {
-  "auth:describeLink": byKey(guess, invitation, null),
-  "auth:redeemLink": byKey(() => ({ ...guess(), secret: newSecret(), name: "Newcomer" }), invitation),
-  "auth:acceptInvitation": { ...byKey(guess, invitation), as: "outsider" },
-  "auth:token": byKey(
-    () => ({ secret: newSecret() }),
-    async (s) => {
-      const secret = newSecret();
-      await s.t.mutation(api.auth.redeemLink, { ...(await invitation(s)), secret, name: "Newcomer" });
-      return { secret };
-    },
-    null,
-  ),
-  "auth:deviceCode": { entitled: PEOPLE, args: none },
-  "auth:signOut": { entitled: PEOPLE, args: none },
-  "workspaces:mine": { entitled: PEOPLE, args: none },
-  "workspaces:editProfile": { entitled: PEOPLE, args: () => ({ name: "Renamed" }) },
-  "workspaces:rename": inWorkspace(ADMINS, () => ({ name: "Renamed" }), OWN_ONLY),
-  "workspaces:members": inWorkspace(VIEWERS),
-  "workspaces:invite": inWorkspace(ADMINS, () => ({ role: "admin" }), OWN_ONLY),
-  "projects:list": inWorkspace(VIEWERS),
-  "projects:create": inWorkspace(ADMINS, () => ({ key: "NEW", repository: "acme/new" }), OWN_ONLY),
-  "projects:edit": inWorkspace(ADMINS, () => ({ project: "ENG", setupScript: "true" })),
-  "secrets:names": inWorkspace(VIEWERS, () => ({ project: "ENG" })),
-  "secrets:set": inWorkspace(ADMINS, () => ({ project: "ENG", name: "TOKEN", value: "value" })),
-  "secrets:remove": inWorkspace(ADMINS, () => ({ project: "ENG", name: PRIVATE })),
-  "secrets:forRun": underLease(),
-  "github/connection:status": inWorkspace(VIEWERS),
-  "github/connection:connect": inWorkspace(ADMINS, (s) => ({ token: s.github.token, apiUrl: s.github.url }), OWN_ONLY),
-  "github/connection:deliveries": inWorkspace(VIEWERS),
-  "github/connection:disconnect": inWorkspace(ADMINS),
-  "github/app:begin": inWorkspace(ADMINS, () => ({ returnUrl: "https://slipway.example/settings" }), OWN_ONLY),
-  "github/app:gitAccess": { ...underLease(), prepare: (s) => installApp(s) },
-  "github/repositories:list": inWorkspace(ADMINS),
-  "github/repositories:inspect": inWorkspace(ADMINS, () => ({ repository: "acme/api" }), OWN_ONLY),
-  "github/pulls:link": inWorkspace(MEMBERS, ({ issue, github }) => ({ issue, url: github.open("other").html_url })),
-  "github/pulls:unlink": inWorkspace(MEMBERS, ({ issue, github }) => ({ issue, url: github.pulls[0].html_url }), {
-    prepare: ({ owner, issue, github }) =>
-      owner.ask(api.github.pulls.link, { issue, url: github.open("other").html_url }),
-  }),
-  "github/intake:importIssue": inWorkspace(MEMBERS, ({ github }) => ({
-    project: "ENG",
-    url: github.fileIssue("Bug", "").html_url,
-  })),
-  "issues:resume": inWorkspace(MEMBERS, anIssue, {
-    prepare: ({ owner, issue }) => owner.ask(api.issues.stop, { issue }),
-  }),
-  "hosts:projects": { entitled: HOSTS, args: none },
-  "issues:column": inWorkspace(VIEWERS, () => ({ column: "todo", project: "ENG", paginationOpts: PAGE })),
-  "issues:view": inWorkspace(VIEWERS, anIssue, { quiet: null }),
-  "issues:timeline": inWorkspace(VIEWERS, ({ issue }) => ({ issue, paginationOpts: PAGE })),
-  "issues:create": inWorkspace(MEMBERS, () => ({ project: "ENG", title: "New" })),
-  "issues:edit": inWorkspace(MEMBERS, ({ issue }) => ({ issue, title: "Edited" })),
-  "issues:move": inWorkspace(MEMBERS, ({ issue }) => ({ issue, to: "cancelled" })),
-  "issues:setBlocker": inWorkspace(MEMBERS, ({ issue, idle }) => ({ issue, blocker: idle, blocked: true })),
-  "issues:retry": inWorkspace(MEMBERS, ({ idle }) => ({ issue: idle })),
-  "issues:publish": inWorkspace(MEMBERS, ({ idle }) => ({ issue: idle })),
-  "issues:stop": inWorkspace(MEMBERS, anIssue),
-  "issues:reset": inWorkspace(MEMBERS, anIssue),
-  "conversation:latest": inWorkspace(VIEWERS, aTranscript()),
-  "conversation:earlier": inWorkspace(VIEWERS, aTranscript({ before: 100 })),
-  "conversation:tail": inWorkspace(VIEWERS, aTranscript({ after: 0 })),
-  "conversation:send": inWorkspace(MEMBERS, ({ issue }) => ({ issue, text: "Hello" })),
-  "conversation:answer": inWorkspace(MEMBERS, ({ questionId }) => ({ questionId, text: "Yes" })),
-  "hosts:list": inWorkspace(VIEWERS),
-  "hosts:code": inWorkspace(MEMBERS),
-  "hosts:share": inWorkspace(["owner"], ({ hostId }) => ({ hostId, shared: true })),
-  "hosts:limit": inWorkspace(["owner"], ({ hostId }) => ({ hostId, projects: ["ENG"] })),
-  "hosts:edit": inWorkspace(ADMINS, ({ hostId }) => ({ hostId, draining: true })),
-  "hosts:ban": inWorkspace(ADMINS, ({ hostId }) => ({ hostId, banned: true })),
-  "hosts:remove": inWorkspace(ADMINS, ({ hostId }) => ({ hostId })),
-  "hosts:oldestVersion": { entitled: HOSTS, args: none },
-  "hosts:enrol": byKey(
-    () => ({ ...guess(), name: "new", secret: newSecret() }),
-    async (s) => ({ code: await s.owner.ask(api.hosts.code) }),
-  ),
-  "hosts:announce": { entitled: HOSTS, args: ({ profile }) => ({ profile, restarted: true }) },
-  "hosts:leave": { entitled: HOSTS, args: none },
-  // A heartbeat also says that its own host is there, whatever leases it names.
-  "hosts:heartbeat": { entitled: HOLDER, args: (s) => ({ leases: [s.lease] }), quiet: [false], writes: "presence" },
-  "runs:offers": { entitled: HOLDER, args: none, quiet: [] },
-  "runs:claim": { entitled: HOLDER, args: (s) => ({ runId: s.queuedRunId }), quiet: null },
-  "runs:finished": {
-    entitled: [...HOLDER, "idle host"],
-    args: (s) => ({ transcriptIds: [s.doneTranscriptId] }),
-    quiet: [],
-  },
-  "runs:checkpointKey": underLease(),
-  "runs:inbox": underLease(),
-  "runs:recap": underLease(),
-  "runs:answer": underLease(() => ({ key: "q" })),
-  "runs:report": underLease(() => ({ from: 4, to: 4, reports: [{ type: "session", sessionId: "new" }] })),
-  "upload by a person": inWorkspace(MEMBERS),
-  "upload by a host": underLease(),
-  "download by a person": inWorkspace(VIEWERS, ({ fileId }) => ({ fileId })),
-  "download by a host": underLease(({ fileId }) => ({ fileId })),
-};
+/** One row a public function. `quiet` is the answer of one that tells nothing instead of refusing. */
+const TABLE = Object.assign(
+  {},
+  ...Object.values(import.meta.glob("./access/*.rows.ts", { eager: true, import: "rows" })),
+);
 
 async function invoke(name, client, { fileId, ...args }) {
   if (name.includes(":")) return call(client, makeFunctionReference(name), args);

@@ -1,0 +1,45 @@
+import { defineTable } from "convex/server";
+import { v } from "convex/values";
+import { vRole } from "../domain/roles";
+
+/** Who may do what. Every call reads these, so nothing that changes often belongs in them. */
+export const peopleTables = {
+  workspaces: defineTable({ name: v.string(), slug: v.string() }).index("by_slug", ["slug"]),
+
+  users: defineTable({ name: v.string(), email: v.optional(v.string()) }),
+
+  members: defineTable({ workspaceId: v.id("workspaces"), userId: v.id("users"), role: vRole })
+    .index("by_workspace_user", ["workspaceId", "userId"])
+    .index("by_user", ["userId"]),
+
+  /** The subject of a token. Deleting the row revokes every token made from it. */
+  credentials: defineTable({
+    secretHash: v.string(),
+    holder: v.union(
+      v.object({ kind: v.literal("person"), userId: v.id("users") }),
+      v.object({ kind: v.literal("host"), hostId: v.id("hosts") }),
+    ),
+  })
+    .index("by_secret", ["secretHash"])
+    .index("by_host", ["holder.hostId"]),
+
+  /** Single-use codes, each deleted when it is redeemed or expires. */
+  codes: defineTable({
+    codeHash: v.string(),
+    expiresAt: v.number(),
+    grant: v.union(
+      v.object({ kind: v.literal("sign-in"), userId: v.id("users") }),
+      v.object({ kind: v.literal("invitation"), workspaceId: v.id("workspaces"), role: vRole }),
+      v.object({ kind: v.literal("host"), workspaceId: v.id("workspaces"), ownerId: v.id("users") }),
+      /** The `state` of an App's set-up, before and after GitHub has `created` it. */
+      v.object({
+        kind: v.literal("github-app"),
+        workspaceId: v.id("workspaces"),
+        userId: v.id("users"),
+        apiUrl: v.string(),
+        returnUrl: v.string(),
+        created: v.optional(v.boolean()),
+      }),
+    ),
+  }).index("by_code", ["codeHash"]),
+};
