@@ -4,7 +4,9 @@ import { vRole } from "../domain/roles";
 
 /** Who may do what. Every call reads these, so nothing that changes often belongs in them. */
 export const peopleTables = {
-  workspaces: defineTable({ name: v.string(), slug: v.string() }).index("by_slug", ["slug"]),
+  workspaces: defineTable({ name: v.string(), slug: v.string(), paused: v.optional(v.boolean()) }).index("by_slug", [
+    "slug",
+  ]),
 
   users: defineTable({ name: v.string(), email: v.optional(v.string()) }),
 
