@@ -1,0 +1,70 @@
+import type { Doc, Id } from "../_generated/dataModel";
+import type { MutationCtx, QueryCtx } from "../_generated/server";
+import { clip, oneLine } from "../domain/input";
+import { LIMITS } from "../domain/limits";
+import type { NotificationKind } from "../domain/notifications";
+import { hasRole, type Role } from "../domain/roles";
+import { findMember } from "./access";
+import { isShared } from "./hosts";
+import { openQuestions } from "./questions";
+import { load } from "./rows";
+import { workOf } from "./state";
+import { membersOf } from "./workspaces";
+
+type Issue = Doc<"issues">;
+type UserId = Id<"users">;
+
+const TEXT_LENGTH = 300;
+
+/** Call it once for each event. `text` is a plain sentence that says what happened, without the issue's name. */
+export async function notify(
+  ctx: MutationCtx,
+  issue: Issue,
+  event: { kind: Exclude<NotificationKind, "mention">; text: string },
+): Promise<void> {
+  await putInInboxes(ctx, issue, await recipientsOf(ctx, issue, event.kind), event);
+}
+
+async function putInInboxes(
+  ctx: MutationCtx,
+  { workspaceId, key, title }: Issue,
+  userIds: UserId[],
+  { kind, text }: { kind: NotificationKind; text: string },
+): Promise<void> {
+  const notification = { workspaceId, issueKey: key, issueTitle: title, kind, text: clip(oneLine(text), TEXT_LENGTH) };
+  for (const userId of userIds) await ctx.db.insert("notifications", { ...notification, userId, unread: true });
+}
+
+/** Makes someone one of the people on an issue. */
+export async function follow(ctx: MutationCtx, issueId: Id<"issues">, userId: UserId): Promise<void> {
+  const known = ctx.db
+    .query("followers")
+    .withIndex("by_issue_user", (q) => q.eq("issueId", issueId).eq("userId", userId));
+  if (!(await known.unique())) await ctx.db.insert("followers", { issueId, userId });
+}
+
+/** When nobody on the issue is left to act, the admins are told, so that it never waits unseen. */
+async function recipientsOf(ctx: QueryCtx, issue: Issue, kind: NotificationKind): Promise<UserId[]> {
+  const host = kind === "permission" ? await askingHost(ctx, issue) : null;
+  const candidates = host && !isShared(host) ? [host.ownerId] : await peopleOn(ctx, issue);
+  const found = await Promise.all(candidates.map((userId) => findMember(ctx, issue.workspaceId, userId)));
+  const having = (members: (Doc<"members"> | null)[], role: Role): UserId[] =>
+    members.flatMap((member) => (member && hasRole(member.role, role) ? member.userId : []));
+  const admins = having(found, "member").length > 0 ? [] : having(await membersOf(ctx, issue.workspaceId), "admin");
+  return [...having(found, kind === "permission" ? "member" : "viewer"), ...admins];
+}
+
+async function peopleOn(ctx: QueryCtx, issue: Issue): Promise<UserId[]> {
+  const followers = await ctx.db
+    .query("followers")
+    .withIndex("by_issue_user", (q) => q.eq("issueId", issue._id))
+    .take(LIMITS.members);
+  const { ownerId } = await workOf(ctx, issue._id);
+  return [...new Set([issue.creatorId, issue.assigneeId ?? [], ownerId, followers.map(({ userId }) => userId)].flat())];
+}
+
+async function askingHost(ctx: QueryCtx, issue: Issue): Promise<Doc<"hosts"> | null> {
+  const question = (await openQuestions(ctx, issue._id)).findLast(({ kind }) => kind === "permission");
+  const hostId = question && (await load(ctx, question.runId)).hostId;
+  return hostId ? ctx.db.get(hostId) : null;
+}
