@@ -70,6 +70,7 @@ import type * as model_connections from "../model/connections.js";
 import type * as model_credentials from "../model/credentials.js";
 import type * as model_deadlines from "../model/deadlines.js";
 import type * as model_deliveries from "../model/deliveries.js";
+import type * as model_details from "../model/details.js";
 import type * as model_files from "../model/files.js";
 import type * as model_fleet from "../model/fleet.js";
 import type * as model_followUps from "../model/followUps.js";
@@ -186,6 +187,7 @@ declare const fullApi: ApiFromModules<{
   "model/credentials": typeof model_credentials;
   "model/deadlines": typeof model_deadlines;
   "model/deliveries": typeof model_deliveries;
+  "model/details": typeof model_details;
   "model/files": typeof model_files;
   "model/fleet": typeof model_fleet;
   "model/followUps": typeof model_followUps;

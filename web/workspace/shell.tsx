@@ -5,7 +5,7 @@ import type { Membership } from "../backend/types";
 import { Avatar } from "../ui/avatar";
 import { Button, iconButtonClass, Key } from "../ui/button";
 import { classes } from "../ui/classes";
-import { useHotkey } from "../ui/keys";
+import { useCommands } from "../ui/commands";
 import { Logo } from "../ui/logo";
 import { onDemand } from "../ui/on-demand";
 import { Picker } from "../ui/picker";
@@ -29,7 +29,7 @@ export function Shell({ workspaces, children }: { workspaces: Membership[]; chil
   const [writing, setWriting] = useState(false);
   const newIssue = isMember && projects?.length ? () => setWriting(true) : undefined;
   const inSettings = path.startsWith(settingsPath(slug, ""));
-  useHotkey("c", () => newIssue?.());
+  useCommands("General", [newIssue && { label: "New issue", keys: "c", icon: <Plus />, run: newIssue }]);
 
   return (
     <NewIssueContext value={newIssue}>
