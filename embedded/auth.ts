@@ -1,7 +1,7 @@
 import type { AuthConfig } from "convex/server";
 import type { JSONValue } from "convex/values";
 import type { JWTVerifyGetKey } from "jose";
-import { unsupported } from "./errors";
+import { discoverKeySet, loadKeySet, normalizeIssuer } from "./key-sets";
 import { isObject, type JsonObject } from "./values/json";
 
 export interface Identity {
@@ -10,19 +10,37 @@ export interface Identity {
   expiresAt: number;
 }
 
-type Provider = Extract<AuthConfig["providers"][number], { type: "customJwt" }>;
+type Provider = AuthConfig["providers"][number];
 
 const CLOCK_TOLERANCE_S = 5;
 const REGISTERED_CLAIMS = new Set(["iss", "sub", "aud", "exp", "nbf", "iat", "jti"]);
+/** The names that `getUserIdentity()` gives to OpenID's standard claims. */
+const OIDC_NAMES = new Map([
+  ["given_name", "givenName"],
+  ["family_name", "familyName"],
+  ["preferred_username", "preferredUsername"],
+  ["profile", "profileUrl"],
+  ["picture", "pictureUrl"],
+  ["email_verified", "emailVerified"],
+  ["birthdate", "birthday"],
+  ["zoneinfo", "timezone"],
+  ["locale", "language"],
+  ["phone_number", "phoneNumber"],
+  ["phone_number_verified", "phoneNumberVerified"],
+  ["updated_at", "updatedAt"],
+]);
 
 /** Verifies tokens against the providers of auth.config.ts. */
 export class Auth {
   readonly providers: Provider[];
-  private readonly keySets = new Map<Provider, JWTVerifyGetKey>();
+  private readonly keySets = new Map<Provider, Promise<JWTVerifyGetKey>>();
 
   constructor(config: AuthConfig | undefined) {
     this.providers = (config?.providers ?? []).map((provider) => {
-      if (!("type" in provider)) throw unsupported(`OIDC providers (${provider.domain})`);
+      if (!("type" in provider)) {
+        if (URL.canParse(normalizeIssuer(provider.domain ?? "")) && provider.applicationID) return provider;
+        throw new Error(`The provider "${provider.domain}" needs a URL as "domain", and an "applicationID".`);
+      }
       if (!["RS256", "ES256"].includes(provider.algorithm) || !URL.canParse(provider.jwks)) {
         throw new Error(`The provider for ${provider.issuer} needs RS256 or ES256, and a URL or data URI as "jwks".`);
       }
@@ -34,40 +52,41 @@ export class Auth {
   async verify(token: string): Promise<Identity> {
     const [{ decodeJwt }, { jwtVerify }] = await Promise.all([import("jose/jwt/decode"), import("jose/jwt/verify")]);
     const issuer = String(decodeJwt(token).iss);
-    const provider = this.providers.find((candidate) => normalize(candidate.issuer) === normalize(issuer));
+    const provider = this.providers.find((candidate) => issuerOf(candidate) === normalizeIssuer(issuer));
     if (!provider) throw new Error("No auth provider matches the token's issuer.");
 
+    const custom = "type" in provider;
     const { payload, protectedHeader } = await jwtVerify(token, await this.keySet(provider), {
-      algorithms: [provider.algorithm],
+      algorithms: custom ? [provider.algorithm] : ["RS256", "EdDSA"],
       audience: provider.applicationID,
       clockTolerance: CLOCK_TOLERANCE_S,
     });
-    const { sub: subject, exp } = payload;
-    if (!protectedHeader.kid || typeof subject !== "string" || exp === undefined) {
-      throw new Error('The token needs a "kid" header and "sub" and "exp" claims.');
+    const { sub: subject, exp, iat, aud } = payload;
+    if (typeof subject !== "string" || exp === undefined) throw new Error('The token needs "sub" and "exp" claims.');
+    if (custom && !protectedHeader.kid) throw new Error('The token needs a "kid" header.');
+    if (!custom && (iat === undefined || [aud].flat().length > 1)) {
+      throw new Error('The token needs an "iat" claim, and only one audience.');
     }
     const claims = Object.entries(payload as JsonObject).filter(([name]) => !REGISTERED_CLAIMS.has(name));
-    const user = { ...Object.fromEntries(flatten(claims)), tokenIdentifier: `${issuer}|${subject}`, issuer, subject };
+    const named = custom ? flatten(claims) : claims.map(([name, value]) => [OIDC_NAMES.get(name) ?? name, value]);
+    const user = { ...Object.fromEntries(named), tokenIdentifier: `${issuer}|${subject}`, issuer, subject };
     return { json: JSON.stringify(user), expiresAt: (exp + CLOCK_TOLERANCE_S) * 1000 };
   }
 
-  private async keySet(provider: Provider): Promise<JWTVerifyGetKey> {
-    const keySet = this.keySets.get(provider) ?? (await loadKeySet(provider.jwks));
-    this.keySets.set(provider, keySet);
+  /** Tokens that arrive together share one discovery. One that fails is tried again by the next token. */
+  private keySet(provider: Provider): Promise<JWTVerifyGetKey> {
+    let keySet = this.keySets.get(provider);
+    if (!keySet) {
+      keySet = "type" in provider ? loadKeySet(provider.jwks) : discoverKeySet(issuerOf(provider));
+      this.keySets.set(provider, keySet);
+      keySet.catch(() => this.keySets.delete(provider));
+    }
     return keySet;
   }
 }
 
-async function loadKeySet(jwks: string): Promise<JWTVerifyGetKey> {
-  if (!jwks.startsWith("data:")) return (await import("jose/jwks/remote")).createRemoteJWKSet(new URL(jwks));
-  const comma = jwks.indexOf(",");
-  const encoding = jwks.slice(0, comma).endsWith(";base64") ? "base64" : "utf8";
-  const json = Buffer.from(decodeURIComponent(jwks.slice(comma + 1)), encoding).toString();
-  return (await import("jose/jwks/local")).createLocalJWKSet(JSON.parse(json));
-}
-
-function normalize(issuer: string): string {
-  return (/^https?:\/\//.test(issuer) ? issuer : `https://${issuer}`).replace(/\/$/, "");
+function issuerOf(provider: Provider): string {
+  return normalizeIssuer("type" in provider ? provider.issuer : provider.domain);
 }
 
 function flatten(claims: [string, JSONValue][], prefix = ""): [string, JSONValue][] {
