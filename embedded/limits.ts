@@ -23,6 +23,7 @@ export const LIMITS = {
   arrayItems: 8192,
   indexesPerTable: 32,
   fieldsPerIndex: 16,
+  search: { indexesPerTable: 4, filterFields: 16, filters: 8, terms: 16, termBytes: 32, results: 1024 },
   variableBytes: 8192,
   httpActionBytes: 20 * MiB,
   scheduleHorizonMs: 5 * 365 * DAY,

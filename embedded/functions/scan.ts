@@ -1,26 +1,22 @@
 import type { JSONValue } from "convex/values";
-import { unsupported } from "../errors";
-import { type Bound, type Range, rangeOf } from "../store/ranges";
+import type { Range } from "../store/ranges";
 import type { Row, Store } from "../store/store";
 import { after, type Key } from "../values/keys";
 import { matches } from "./filter";
+import { type Order, openSource, type SerializedSource, type Source } from "./source";
 import type { Usage } from "./usage";
 
-type Order = "asc" | "desc";
-
 export interface SerializedQuery {
-  source:
-    | { type: "FullTableScan"; tableName: string; order: Order | null }
-    | { type: "IndexRange"; indexName: string; range: Bound[]; order: Order | null }
-    | { type: "Search" };
+  source: SerializedSource;
   operators: ({ filter: JSONValue } | { limit: number })[];
 }
 
 const FIRST_FETCH = 16;
 const LARGEST_FETCH = 128;
 
-/** Walks an index range, and records as read only the part that it has walked. */
+/** Walks a source, and records as read only the part that it has walked. */
 export class Scan {
+  private readonly source: Source;
   private readonly order: Order;
   /** Limits count down as rows pass them. */
   private readonly operators: SerializedQuery["operators"];
@@ -31,16 +27,14 @@ export class Scan {
   private exhausted = false;
 
   constructor(
-    private readonly store: Store,
+    store: Store,
     private readonly usage: Usage,
     { source, operators }: SerializedQuery,
   ) {
-    if (source.type === "Search") throw unsupported("text search");
-    const [table = "", index = "by_creation_time"] =
-      source.type === "IndexRange" ? source.indexName.split(".") : [source.tableName];
-    this.order = source.order ?? "asc";
+    this.source = openSource(store, usage, source);
+    this.order = this.source.order;
     this.operators = operators;
-    this.range = rangeOf(store.catalog.table(table).index(index), source.type === "IndexRange" ? source.range : []);
+    this.range = this.source.range;
   }
 
   /** Narrows the scan to what lies beyond `key`. */
@@ -67,12 +61,13 @@ export class Scan {
     const { range } = this;
     if (!this.walked) {
       this.walked = { ...range };
-      this.usage.readRange(this.walked);
+      this.source.onStart(this.walked);
     }
     if (this.fetched.length === 0 && !this.exhausted) this.fetch();
     const row = this.fetched.pop();
     if (this.order === "asc") this.walked.end = row ? after(row.key) : range.end;
     else this.walked.start = row ? row.key : range.start;
+    this.source.onStep?.(row);
     if (!row) return undefined;
     this.startAfter(row.key);
     this.usage.readDocument(row.size);
@@ -95,7 +90,7 @@ export class Scan {
   private fetch(): void {
     const filtered = this.operators.some((operator) => "filter" in operator);
     const size = filtered ? this.fetchSize : Math.min(this.wanted, this.fetchSize);
-    this.fetched = this.store.scan(this.range, this.order, size).reverse();
+    this.fetched = this.source.fetch(this.range, size).reverse();
     this.exhausted = this.fetched.length < size;
     this.fetchSize = Math.min(this.fetchSize * 4, LARGEST_FETCH);
   }

@@ -4,6 +4,7 @@ import { unsupported } from "../errors";
 import { LIMITS } from "../limits";
 import { tableNumberOf } from "../values/ids";
 import type { Key } from "../values/keys";
+import { SearchIndex } from "./search";
 
 /** What `defineSchema(…).export()` gives. */
 export interface Schema {
@@ -12,7 +13,7 @@ export interface Schema {
     tableName: string;
     documentType: ValidatorJSON;
     indexes: { indexDescriptor: string; fields: string[] }[];
-    searchIndexes: unknown[];
+    searchIndexes: { indexDescriptor: string; searchField: string; filterFields: string[] }[];
     vectorIndexes: unknown[];
   }[];
 }
@@ -32,6 +33,7 @@ const IDENTIFIER = /^[a-zA-Z]\w{0,63}$/;
 
 export class Table {
   readonly indexes = new Map<string, Index>();
+  readonly searchIndexes = new Map<string, SearchIndex>();
   validator: ValidatorJSON | undefined;
   /** Whether the table is known to be on disk. One outside the schema is recorded by its inserts. */
   recorded = false;
@@ -45,9 +47,11 @@ export class Table {
   }
 
   index(name: string): Index {
-    const index = this.indexes.get(name);
-    if (!index) throw new Error(`Index ${this.name}.${name} not found. Declare it in schema.ts.`);
-    return index;
+    return this.indexes.get(name) ?? this.undeclared("Index", name);
+  }
+
+  searchIndex(name: string): SearchIndex {
+    return this.searchIndexes.get(name) ?? this.undeclared("Search index", name);
   }
 
   declareIndex(name: string, fields: string[]): void {
@@ -56,8 +60,29 @@ export class Table {
     this.addIndex(name, [...fields, "_creationTime", "_id"]);
   }
 
+  declareSearchIndex(name: string, searchField: string, filterFields: string[]): void {
+    const { indexesPerTable, filterFields: most } = LIMITS.search;
+    const prefix = this.prefixFor(`search:${searchField}:${[...filterFields].sort()}`);
+    const refuse = (problem: string) => new Error(`Search index ${this.name}.${name} is not valid: ${problem}.`);
+    if (!this.isFree(name)) throw refuse("its name is malformed, reserved or taken");
+    if (filterFields.length > most) throw refuse(`it has more than ${most} filter fields`);
+    if (this.searchIndexes.size >= indexesPerTable) throw refuse(`a table has at most ${indexesPerTable}`);
+    if ([...this.searchIndexes.values()].some((twin) => twin.prefix === prefix)) {
+      throw refuse("another index has the same fields");
+    }
+    this.searchIndexes.set(name, new SearchIndex(`${this.name}.${name}`, prefix, searchField, filterFields));
+  }
+
+  private undeclared(kind: string, name: string): never {
+    throw new Error(`${kind} ${this.name}.${name} not found. Declare it in schema.ts.`);
+  }
+
+  private isFree(name: string): boolean {
+    return IDENTIFIER.test(name) && !this.indexes.has(name) && !this.searchIndexes.has(name);
+  }
+
   private indexProblem(name: string, fields: string[]): string | undefined {
-    if (!IDENTIFIER.test(name) || this.indexes.has(name)) return "its name is malformed, reserved or taken";
+    if (!this.isFree(name)) return "its name is malformed, reserved or taken";
     if (fields.some((field) => field.startsWith("_"))) return "system fields are added to every index automatically";
     if (new Set(fields).size < fields.length) return "it lists a field twice";
     if (fields.length >= LIMITS.fieldsPerIndex) return `it has more than ${LIMITS.fieldsPerIndex - 1} fields`;
@@ -67,8 +92,11 @@ export class Table {
   }
 
   private addIndex(name: string, fields: string[]): void {
-    const digest = createHash("sha256").update(`${this.name}:${fields}`).digest();
-    this.indexes.set(name, { prefix: digest.toString("latin1", 0, 6), fields });
+    this.indexes.set(name, { prefix: this.prefixFor(fields.join()), fields });
+  }
+
+  private prefixFor(definition: string): Key {
+    return createHash("sha256").update(`${this.name}:${definition}`).digest().toString("latin1", 0, 6);
   }
 }
 
@@ -86,11 +114,13 @@ export class Catalog {
     for (const { name, number } of stored) if (number >= FIRST_USER_TABLE) this.add(name, number);
 
     for (const { tableName, documentType, indexes, searchIndexes, vectorIndexes } of schema?.tables ?? []) {
-      if (searchIndexes.length > 0) throw unsupported(`text search (a search index on "${tableName}")`);
       if (vectorIndexes.length > 0) throw unsupported(`vector search (a vector index on "${tableName}")`);
       const table = this.table(tableName);
       if (schema?.schemaValidation) table.validator = documentType;
       for (const { indexDescriptor, fields } of indexes) table.declareIndex(indexDescriptor, fields);
+      for (const { indexDescriptor, searchField, filterFields } of searchIndexes) {
+        table.declareSearchIndex(indexDescriptor, searchField, filterFields);
+      }
     }
   }
 

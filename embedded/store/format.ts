@@ -16,6 +16,7 @@ const TABLES = `
   CREATE TABLE documents (rowid INTEGER PRIMARY KEY, size INTEGER NOT NULL, json TEXT NOT NULL);
 
   -- All indexes share one b-tree. A key is its index's prefix, then the indexed values.
+  -- A search index has a row in "indexes", and an FTS5 table that is named after its prefix.
   CREATE TABLE indexes (prefix BLOB PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE entries (key BLOB PRIMARY KEY, document INTEGER NOT NULL) WITHOUT ROWID;
 

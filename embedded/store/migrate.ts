@@ -3,6 +3,7 @@ import { after } from "../values/keys";
 import { validate } from "../values/validators";
 import { Catalog, type Schema, type Table } from "./catalog";
 import { keyParts, rangeOf, toBlob } from "./ranges";
+import { SearchIndex } from "./search";
 import type { Document, Store } from "./store";
 
 const BATCH = 200;
@@ -22,24 +23,29 @@ export async function migrate(store: Store, schema: Schema | undefined): Promise
     // Every insert fills the two built-in indexes, so only declared ones are ever built or dropped.
     const declared = [...table.indexes.values()].filter((index) => index.fields.length > 2);
     const missing = declared.filter((index) => !unused.delete(index.prefix));
+    const missingSearch = [...table.searchIndexes.values()].filter((index) => !unused.delete(index.prefix));
+    const added = [...missing, ...missingSearch];
     const validator = table.validator ? JSON.stringify(table.validator) : null;
     const previous = stored.find(({ name }) => name === table.name)?.validator;
     const check = validator === previous ? undefined : table.validator;
 
-    if (check || missing.length > 0) {
+    for (const index of missingSearch) index.create(sql);
+    if (check || added.length > 0) {
       await forEachDocument(store, table, (document, rowid) => {
         const { _id, _creationTime, ...fields } = document;
         if (check) validate(`The schema cannot change: document ${_id} in "${table.name}"`, check, fields, catalog);
         for (const index of missing) store.addEntry(keyParts(index, document).join(""), rowid);
+        for (const index of missingSearch) index.update(sql, rowid, undefined, document);
       });
     }
-    for (const { prefix } of missing) sql.run("INSERT INTO indexes VALUES (?)", [toBlob(prefix)]);
+    for (const { prefix } of added) sql.run("INSERT INTO indexes VALUES (?)", [toBlob(prefix)]);
     if (validator !== previous) sql.run("REPLACE INTO tables VALUES (?, ?, ?)", [table.name, table.number, validator]);
     table.recorded = true;
   }
 
   for (const prefix of unused) {
     sql.run("DELETE FROM entries WHERE key >= ? AND key < ?", [toBlob(prefix), toBlob(after(prefix))]);
+    SearchIndex.drop(sql, prefix);
     sql.run("DELETE FROM indexes WHERE prefix = ?", [toBlob(prefix)]);
   }
   return catalog;

@@ -36,9 +36,8 @@ export class Sqlite {
     return this.guarded(() => this.prepare(sql, parameters).all(parameters) as Row[]);
   }
 
-  /** Returns the rowid of the last insert. */
-  run(sql: string, parameters: Parameter[]): number {
-    return this.guarded(() => Number(this.prepare(sql, parameters).run(parameters).lastInsertRowid));
+  run(sql: string, parameters: Parameter[]): void {
+    this.guarded(() => this.prepare(sql, parameters).run(parameters));
   }
 
   exec(sql: string): void {

@@ -6,6 +6,7 @@ import { validate } from "../values/validators";
 import { Catalog, type Table } from "./catalog";
 import { openDatabase } from "./format";
 import { idRange, keyParts, type Range, toBlob } from "./ranges";
+import type { Hit } from "./search";
 import type { Sqlite } from "./sqlite";
 
 export type Document = JsonObject & { _id: string; _creationTime: number };
@@ -43,6 +44,8 @@ export class Store {
   nextTs = 0n;
   private changes: Change[] = [];
   private lastCreationTime = 0;
+  /** SQLite would reuse the rowid of a deleted document, which a search in progress may still hold. */
+  private lastRowid: number;
 
   constructor(dataDir: string) {
     this.sql = openDatabase(dataDir);
@@ -50,6 +53,7 @@ export class Store {
     if (!state) throw new Error(`The database in ${dataDir} is damaged. Restore it from a backup.`);
     this.ts = BigInt(state.ts);
     this.secret = Buffer.from(state.secret, "hex");
+    this.lastRowid = this.sql.all<{ last: number | null }>("SELECT max(rowid) AS last FROM documents")[0]?.last ?? 0;
   }
 
   /** Runs `work` in one SQLite transaction, and returns what it wrote once that is on disk. */
@@ -95,11 +99,18 @@ export class Store {
     return this.scan(idRange(table.index("by_id"), id), "asc", 1)[0];
   }
 
+  /** Nothing, if the document has been deleted since the search. */
+  load({ rowid, key }: Hit): Row[] {
+    const rows = this.sql.all<Omit<Row, "key">>("SELECT rowid, size, json FROM documents WHERE rowid = ?", [rowid]);
+    return rows.map((row) => ({ ...row, key }));
+  }
+
   insert(table: Table, fields: JsonObject): { id: string; size: number } {
     this.lastCreationTime = Math.max(Date.now(), this.lastCreationTime + CREATION_TIME_STEP);
     const { document, json, size } = this.prepare(table, fields, newId(table.number), this.lastCreationTime);
     if (!table.recorded) this.sql.run("INSERT OR IGNORE INTO tables VALUES (?, ?, NULL)", [table.name, table.number]);
-    const rowid = this.sql.run("INSERT INTO documents (size, json) VALUES (?, ?)", [size, json]);
+    const rowid = ++this.lastRowid;
+    this.sql.run("INSERT INTO documents VALUES (?, ?, ?)", [rowid, size, json]);
     this.reindex(table, rowid, undefined, document);
     return { id: document._id, size };
   }
@@ -148,6 +159,9 @@ export class Store {
       if (newParts) keys.push(newParts);
       if (oldKey) this.sql.run("DELETE FROM entries WHERE key = ?", [toBlob(oldKey)]);
       if (newKey) this.addEntry(newKey, rowid);
+    }
+    for (const index of table.searchIndexes.values()) {
+      if (index.update(this.sql, rowid, before, now)) keys.push([index.prefix]);
     }
     this.changes.push({ table: table.name, keys });
   }

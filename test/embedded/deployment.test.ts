@@ -59,8 +59,8 @@ describe("bundling", () => {
     ["a.ts", 'import "node:fs";', 'Could not resolve "node:fs"'],
     ["a.ts", "setTimeout(() => {});", "Cannot use setTimeout while a module is loading"],
     ["convex.config.ts", "", "does not implement components"],
-    ["auth.config.ts", 'export default { providers: [{ domain: "a.test", applicationID: "a" }] };', "implement OIDC"],
-    ["schema.ts", table('.searchIndex("s", { searchField: "a" })'), "does not implement text search"],
+    ["auth.config.ts", 'export default { providers: [{ domain: "", applicationID: "a" }] };', "needs a URL"],
+    ["schema.ts", table('.index("s", ["a"]).searchIndex("s", { searchField: "a" })'), "reserved or taken"],
     ["schema.ts", table('.index("i", ["a", "_creationTime"])'), "system fields are added"],
     ["schema.ts", table('.index("i", ["a"]).index("j", ["a"])'), "another index has the same fields"],
   ])("%s with `%s` is refused", async (name, source, problem) => {
