@@ -6,7 +6,7 @@ import { startServer } from "../cli/server";
 import { errorMessage } from "../convex/domain/refusal";
 import { bundleFunctions } from "../embedded/bundle";
 import { Turns } from "../host/waiting";
-import { ROOT } from "./product";
+import { ROOT } from "./sources";
 
 // Runs Slipway from source. Vite serves the web app, and a change under convex/ swaps the backend's functions.
 

@@ -1,11 +1,10 @@
 import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
 import { bundleFunctions } from "../embedded/bundle";
-
-export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+import { writeConvexProject } from "./convex-project";
+import { ROOT } from "./sources";
 
 /** Builds the CLI with its host and runtime, the backend's functions, and the web app, into one folder. */
 export async function buildProduct(outdir: string): Promise<void> {
@@ -34,5 +33,6 @@ export async function buildProduct(outdir: string): Promise<void> {
     vite.build({ configFile: join(ROOT, "vite.config.ts"), logLevel: "warn", build: { outDir: join(outdir, "web") } }),
   ]);
   writeFileSync(join(outdir, "functions.js"), functions);
+  writeConvexProject(join(outdir, "backend"));
   chmodSync(join(outdir, "slipway.js"), 0o755);
 }

@@ -1,6 +1,6 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { ConvexHttpClient } from "convex/browser";
 import { api } from "../../convex/_generated/api";
 import { WEBHOOK_PATH } from "../../convex/domain/github";
@@ -42,6 +42,14 @@ export interface WorldOptions {
   before?: (machine: Machine) => unknown;
 }
 
+/** A test run bundles the agent once, in its global set-up. The demo and the chaos run have none. */
+async function placeAgent(folder: string) {
+  const built = process.env.SLIPWAY_TEST_AGENT;
+  if (!built) return buildScriptedAgent(folder);
+  cpSync(dirname(built), folder, { recursive: true });
+  return join(folder, basename(built));
+}
+
 export type World = Awaited<ReturnType<typeof startWorld>>;
 
 /**
@@ -59,7 +67,7 @@ export async function startWorld(options: WorldOptions = {}) {
   const dir = mkdtempSync(join(realpathSync(tmpdir()), "slipway-test-"));
   const [github, agent] = await Promise.all([
     startGitHub({ dir: join(dir, "github") }),
-    buildScriptedAgent(join(dir, "agent")),
+    placeAgent(join(dir, "agent")),
   ]);
   github.createRepository(REPOSITORY, { files });
   if (options.ci !== false) github.runCi(REPOSITORY, options.ci ?? (() => true));
