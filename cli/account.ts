@@ -1,8 +1,10 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { ConvexHttpClient } from "convex/browser";
 import { api } from "../convex/_generated/api";
 import type { Id } from "../convex/_generated/dataModel";
-import { type FileScope, httpClient, Unreachable } from "../host/http";
+import type { Session } from "../convex/client/session";
+import { type FileScope, httpClient } from "../host/http";
 import { readJson, writeJson } from "../host/json-file";
 import { homePath } from "./home";
 import { parseOrigin } from "./input";
@@ -17,24 +19,28 @@ export interface Login {
   slug: string;
 }
 
-export function saveLogin(home: string, login: Login): void {
-  writeJson(join(home, "login.json"), login);
+interface KeptToken {
+  secret: string;
+  token: string;
+  madeAt: number;
 }
 
-export interface Account extends Login {
+/** Well short of a token's life, so that a long command still has a good one, and new signing keys are soon noticed. */
+const TOKEN_KEPT_MS = 5 * 60_000;
+
+export function saveLogin(home: string, login: Login): void {
+  writeJson(join(home, "login.json"), login);
+  rmSync(join(home, "token.json"), { force: true });
+}
+
+export interface Account extends Login, Session {
   client: ConvexHttpClient;
-  /** The argument that most functions take. */
-  scope: { workspaceId: Id<"workspaces"> };
   files: FileScope;
 }
 
 export async function authenticate(url: string, secret: string): Promise<{ client: ConvexHttpClient; token: string }> {
   const client = httpClient(url);
-  const token = await client.action(api.auth.token, { secret }).catch((error: unknown) => {
-    throw error instanceof Unreachable
-      ? new Error(`${error.message} Check that \`slipway start\` is running there.`)
-      : error;
-  });
+  const token = await client.action(api.auth.token, { secret });
   if (!token)
     throw new Error(
       `${url} does not accept this sign-in or key. Run \`slipway login LINK\` with a new link, or make a new key.`,
@@ -43,31 +49,63 @@ export async function authenticate(url: string, secret: string): Promise<{ clien
   return { client, token };
 }
 
+/** A workspace goes by its slug or its name. With none wanted, it is the person's first. */
+export async function findWorkspace(client: ConvexHttpClient, wanted?: string) {
+  const { user, workspaces } = await client.query(api.workspaces.mine, {});
+  const typed = wanted?.trim().toLowerCase();
+  const workspace = typed
+    ? (workspaces.find(({ slug }) => slug === typed) ?? workspaces.find(({ name }) => name.toLowerCase() === typed))
+    : workspaces[0];
+  if (workspace) return { user, workspace, publicUrl: client.url };
+  if (workspaces.length === 0) throw new Error(`${user.name} belongs to no workspace. Ask for an invitation.`);
+  throw new Error(`You have no workspace "${wanted}". Use one of: ${workspaces.map(({ slug }) => slug).join(", ")}.`);
+}
+
 /** Finds out whose a secret is, and their first workspace. */
 export async function discoverLogin(
   url: string,
   secret: string,
 ): Promise<{ login: Login; name: string; workspace: string }> {
-  const { client } = await authenticate(url, secret);
-  const { user, workspaces } = await client.query(api.workspaces.mine, {});
-  const [workspace] = workspaces;
-  if (!workspace) throw new Error(`${user.name} belongs to no workspace at ${url}. Ask for an invitation.`);
-  const login = { url, publicUrl: url, secret, workspaceId: workspace._id, slug: workspace.slug };
+  const { user, workspace, publicUrl } = await findWorkspace((await authenticate(url, secret)).client);
+  const login = { url, publicUrl, secret, workspaceId: workspace._id, slug: workspace.slug };
   return { login, name: user.name, workspace: workspace.name };
 }
 
-async function currentLogin(): Promise<Login> {
-  const { SLIPWAY_URL: url, SLIPWAY_API_KEY: key } = process.env;
-  if (url && key) return (await discoverLogin(parseOrigin(url), key.trim())).login;
-  if (url || key) throw new Error("SLIPWAY_URL and SLIPWAY_API_KEY go together. Set both, or neither.");
-  const login = readJson<Login>(join(homePath(), "login.json"));
-  if (!login) throw new Error("You are not signed in. Run `slipway start` here, or `slipway login LINK` for a server.");
-  return login;
+/** Saves a round trip for each command. The backend checks revocation on every call, whatever the token's age. */
+async function keptToken({ url, secret }: Login): Promise<string> {
+  const path = join(homePath(), "token.json");
+  const kept = readJson<KeptToken>(path);
+  if (kept?.secret === secret && Math.abs(Date.now() - kept.madeAt) < TOKEN_KEPT_MS) return kept.token;
+  const { token } = await authenticate(url, secret);
+  try {
+    writeJson(path, { secret, token, madeAt: Date.now() } satisfies KeptToken);
+  } catch {
+    // An agent's sandbox or a full disk may refuse the write, and the command does not need it.
+  }
+  return token;
+}
+
+function accountOf(login: Login, token: string): Account {
+  const [client, scope] = [httpClient(login.url), { workspaceId: login.workspaceId }];
+  client.setAuth(token);
+  return { ...login, client, scope, files: { url: login.url, token, query: scope } };
 }
 
 export async function signIn(): Promise<Account> {
-  const login = await currentLogin();
-  const { client, token } = await authenticate(login.url, login.secret);
-  const scope = { workspaceId: login.workspaceId };
-  return { ...login, client, scope, files: { url: login.url, token, query: scope } };
+  const { SLIPWAY_URL: address, SLIPWAY_API_KEY: key, SLIPWAY_WORKSPACE: wanted } = process.env;
+  if (address && key) {
+    const [url, secret] = [parseOrigin(address), key.trim()];
+    const { client, token } = await authenticate(url, secret);
+    const { workspace, publicUrl } = await findWorkspace(client, wanted);
+    return accountOf({ url, secret, publicUrl, workspaceId: workspace._id, slug: workspace.slug }, token);
+  }
+  if (address || key) throw new Error("SLIPWAY_URL and SLIPWAY_API_KEY go together. Set both, or neither.");
+
+  const login = readJson<Login>(join(homePath(), "login.json"));
+  if (!login) throw new Error("You are not signed in. Run `slipway start` here, or `slipway login LINK` for a server.");
+  const token = await keptToken(login);
+  const account = accountOf(login, token);
+  if (!wanted || wanted === login.slug) return account;
+  const { workspace } = await findWorkspace(account.client, wanted);
+  return accountOf({ ...login, workspaceId: workspace._id, slug: workspace.slug }, token);
 }

@@ -14,6 +14,7 @@ import type {
   FunctionReference,
 } from "convex/server";
 import type * as auth from "../auth.js";
+import type * as client_session from "../client/session.js";
 import type * as conversation from "../conversation.js";
 import type * as crons from "../crons.js";
 import type * as domain_automation from "../domain/automation.js";
@@ -131,6 +132,7 @@ import type * as workspaces from "../workspaces.js";
  */
 declare const fullApi: ApiFromModules<{
   auth: typeof auth;
+  "client/session": typeof client_session;
   conversation: typeof conversation;
   crons: typeof crons;
   "domain/automation": typeof domain_automation;

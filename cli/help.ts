@@ -1,0 +1,14 @@
+const GROUPS: Record<string, string[]> = {
+  "Work:": ["issue", "plan", "review", "inbox", "label", "project", "secret", "mcp"],
+  "Machines:": ["start", "agent", "host", "service", "doctor", "deploy", "export", "import"],
+};
+
+/** The heading under which `slipway --help` lists a command. */
+export function groupOf(name: string): string {
+  return Object.keys(GROUPS).find((heading) => GROUPS[heading]?.includes(name)) ?? "Team and account:";
+}
+
+/** For `.addHelpText("after", …)`. */
+export function examples(...lines: string[]): string {
+  return ["", "Examples:", ...lines.map((line) => `  ${line}`)].join("\n");
+}

@@ -1,0 +1,57 @@
+import { Command, Option } from "commander";
+import { workspaceIn } from "../convex/client/session";
+import { errorMessage } from "../convex/domain/refusal";
+import { version } from "../package.json";
+import { examples, groupOf } from "./help";
+import { printable } from "./output";
+
+export interface CommandModule {
+  define(command: Command): void;
+}
+
+const WORKSPACE_FLAG = ["-w, --workspace <slug>", "act in another workspace of yours"] as const;
+
+/** These act on this machine, or on a whole server. */
+const NO_WORKSPACE = /^(start|agent|service|doctor|login|login-link|deploy|export|import|sweep)$/;
+
+export async function runProgram(modules: Record<string, CommandModule>): Promise<void> {
+  const program = new Command("slipway")
+    .description("A live team board that turns issues into merged pull requests.")
+    .version(version)
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help for usage.")
+    .option(...WORKSPACE_FLAG)
+    .hook("preAction", (_, command) => chooseWorkspace(command))
+    .addHelpText(
+      "after",
+      examples(
+        "slipway start",
+        "slipway project add acme/shop --key ENG",
+        'slipway issue create --project ENG --title "Fix the login page" --todo',
+        "slipway issue log ENG-1 --follow",
+      ),
+    );
+  for (const [name, { define }] of Object.entries(modules)) {
+    const command = program.command(name, { hidden: name === "sweep" }).helpGroup(groupOf(name));
+    define(command);
+    if (!NO_WORKSPACE.test(name)) for (const leaf of leavesOf(command)) leaf.addOption(new Option(...WORKSPACE_FLAG));
+  }
+
+  // A reader such as `head` may stop reading.
+  process.stdout.on("error", () => process.exit());
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    process.stderr.write(`${printable(errorMessage(error))}\n`, () => process.exit(1));
+  }
+}
+
+function leavesOf(command: Command): Command[] {
+  return command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command];
+}
+
+/** Two workspaces may each have an ENG-1, so an issue's URL also chooses its workspace. */
+function chooseWorkspace(command: Command): void {
+  const slug = workspaceIn(command.args[0] ?? "") ?? command.optsWithGlobals().workspace;
+  if (slug) process.env.SLIPWAY_WORKSPACE = slug;
+}
