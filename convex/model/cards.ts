@@ -36,11 +36,16 @@ async function blockerWait(ctx: QueryCtx, issueId: Id<"issues">): Promise<string
   return `Blocked by ${key}${others.length > 0 ? ` and ${others.length} more` : ""}.`;
 }
 
+async function waitsForHost(ctx: QueryCtx, { _id, runStatus, reason, status, column }: Issue): Promise<boolean> {
+  if (runStatus === "queued" && (!reason || status === "blocked" || status === "todo" || column === "review"))
+    return true;
+  // A review is a run that `runStatus` does not describe.
+  return (status === "reviewing" || status === "planning") && Boolean(await ticketOf(ctx, _id));
+}
+
 export async function cardOf(ctx: QueryCtx, issue: Issue, explain = waitExplainer(ctx)) {
   const { workspaceId: _, ...card } = issue;
-  const waiting =
-    issue.runStatus === "queued" &&
-    (!issue.reason || issue.status === "blocked" || issue.status === "todo" || issue.column === "review");
+  const waiting = await waitsForHost(ctx, issue);
   return { ...card, reason: waiting ? `${issue.reason ?? ""} ${await explain(issue)}`.trim() : issue.reason };
 }
 

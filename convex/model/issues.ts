@@ -2,14 +2,17 @@ import { type Infer, v } from "convex/values";
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx } from "../_generated/server";
 import { vAutomation } from "../domain/automation";
+import { parseLabel } from "../domain/board";
 import { NOTHING_SPENT } from "../domain/followUps";
 import { parseLine, parseText, requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import { parseAgentName, parseBranchName, parseIssueKey } from "../domain/names";
-import { notFound } from "../domain/refusal";
+import { invalid, notFound } from "../domain/refusal";
 import { vPriority } from "../domain/scheduling";
+import { wordsOf } from "../domain/search";
 import { findMember, type MemberCtx, type MemberQueryCtx, requireInWorkspace } from "./access";
 import { attachFiles } from "./files";
+import { fileLabels } from "./labels";
 import { pendingMessages, updateMessage } from "./messages";
 import { field, optionalField } from "./patch";
 import { load, present } from "./rows";
@@ -34,6 +37,19 @@ export async function requireIssue(ctx: MemberQueryCtx, input: string): Promise<
 }
 
 const parseTitle = (title: string): string => parseLine("title", title, LIMITS.titleLength);
+const parseBody = (body: string): string => parseText("body", body);
+
+/** Makes the issue's present key, title and body what a search finds it by. */
+async function fileWords(ctx: MutationCtx, issueId: Id<"issues">, body: string): Promise<void> {
+  const { workspaceId, projectId, key, title } = await load(ctx, issueId);
+  const words = wordsOf(`${key} ${title} ${body}`).join(" ");
+  const old = await ctx.db
+    .query("issueWords")
+    .withIndex("by_issue", (q) => q.eq("issueId", issueId))
+    .unique();
+  if (old) await ctx.db.patch(old._id, { words });
+  else await ctx.db.insert("issueWords", { workspaceId, projectId, issueId, words });
+}
 
 export async function createDraft(
   ctx: MutationCtx,
@@ -62,7 +78,7 @@ export async function createDraft(
   });
   await ctx.db.insert("descriptions", {
     issueId,
-    body: parseText("body", draft.body),
+    body: parseBody(draft.body),
     attachments: [],
     briefed: false,
   });
@@ -82,6 +98,7 @@ export async function createDraft(
     spent: NOTHING_SPENT,
     replies: [],
   });
+  await fileWords(ctx, issueId, draft.body);
   await note(ctx, issueId, draft.actor, "created the issue.");
   return load(ctx, issueId);
 }
@@ -94,6 +111,8 @@ export const vIssueEdit = v
   .object({
     title: v.string(),
     body: v.string(),
+    /** The texts that the new title and body were edited from. The edit is refused if either has changed since. */
+    basedOn: v.object({ title: v.string(), body: v.string() }).partial(),
     attachments: v.array(v.id("files")),
     priority: vPriority,
     labels: v.array(v.string()),
@@ -108,10 +127,24 @@ type IssueEdit = Infer<typeof vIssueEdit>;
 
 function parseLabels(labels: string[]): string[] {
   requireAtMost("labels", labels.length, LIMITS.labels);
-  return [...new Set(labels.map((label) => parseLine("label", label, 40).toLowerCase()))];
+  return [...new Set(labels.map(parseLabel))];
+}
+
+/** Two people who make the same edit do not conflict, and so neither does an edit that is sent twice. */
+async function requireUnchanged(ctx: MemberCtx, issue: Issue, { basedOn = {}, title, body }: IssueEdit): Promise<void> {
+  const conflict = (what: string): Error =>
+    invalid(`Someone changed the ${what} of ${issue.key} while you were editing it. Read theirs, then save again.`);
+  if (title !== undefined && basedOn.title !== undefined) {
+    if (![basedOn.title, title].map(parseTitle).includes(issue.title)) throw conflict("title");
+  }
+  if (body !== undefined && basedOn.body !== undefined) {
+    const stored = await descriptionOf(ctx, issue._id);
+    if (![basedOn.body, body].map(parseBody).includes(stored.body)) throw conflict("description");
+  }
 }
 
 export async function editIssue(ctx: MemberCtx, issue: Issue, edit: IssueEdit): Promise<void> {
+  await requireUnchanged(ctx, issue, edit);
   if (edit.assigneeId && !(await findMember(ctx, ctx.workspaceId, edit.assigneeId))) throw notFound("That person");
   if (edit.pinnedHostId && (await requireInWorkspace(ctx, edit.pinnedHostId, "That host")).deleted)
     throw notFound("That host");
@@ -130,6 +163,7 @@ export async function editIssue(ctx: MemberCtx, issue: Issue, edit: IssueEdit): 
     ...optionalField("baseBranch", edit.baseBranch, parseBranchName),
     ...optionalField("pinnedHostId", edit.pinnedHostId, (id) => id),
   });
+  if (edit.labels) await fileLabels(ctx, issue._id);
   if (edit.title !== undefined || edit.body !== undefined || edit.attachments) await editDescription(ctx, issue, edit);
 }
 
@@ -142,13 +176,14 @@ async function editDescription(ctx: MemberCtx, before: Issue, edit: IssueEdit): 
   const old = await descriptionOf(ctx, before._id);
   const description = {
     ...old,
-    body: edit.body === undefined ? old.body : parseText("body", edit.body),
+    body: edit.body === undefined ? old.body : parseBody(edit.body),
     attachments: edit.attachments ? await attachFiles(ctx, before._id, edit.attachments) : old.attachments,
   };
   const text = briefText(await load(ctx, before._id), description);
   const { attachments } = description;
   if (text === briefText(before, old) && JSON.stringify(attachments) === JSON.stringify(old.attachments)) return;
 
+  await fileWords(ctx, before._id, description.body);
   const unread = (await pendingMessages(ctx, before._id)).find(({ kind }) => kind === "brief");
   const followed = unread !== undefined && !(await hasLease(ctx, before._id));
   if (followed) await updateMessage(ctx, unread, { text, attachments });

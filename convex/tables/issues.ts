@@ -1,6 +1,7 @@
 import { defineTable } from "convex/server";
 import { v } from "convex/values";
 import { vAutomation } from "../domain/automation";
+import { vActivity, vCheckCounts } from "../domain/board";
 import { vPullRequestState } from "../domain/pullRequest";
 import { vRunStatus } from "../domain/run";
 import { vPriority } from "../domain/scheduling";
@@ -35,13 +36,53 @@ export const issueTables = {
     runStatus: v.optional(vRunStatus),
     heldUntil: v.optional(v.number()),
     pullRequests: v.array(
-      v.object({ number: v.number(), url: v.string(), state: vPullRequestState, status: v.optional(vStatus) }),
+      v.object({
+        number: v.number(),
+        url: v.string(),
+        state: vPullRequestState,
+        status: v.optional(vStatus),
+        checkCounts: v.optional(vCheckCounts),
+      }),
     ),
   })
     .index("by_workspace_key", ["workspaceId", "key"])
     .index("by_workspace_column", ["workspaceId", "column", "movedAt"])
     .index("by_project_column", ["projectId", "column", "movedAt"])
-    .index("by_column", ["column"]),
+    .index("by_assignee_column", ["workspaceId", "assigneeId", "column", "movedAt"])
+    .index("by_priority_column", ["workspaceId", "priority", "column", "movedAt"])
+    .index("by_status_column", ["workspaceId", "status", "column", "movedAt"])
+    .index("by_agent_column", ["workspaceId", "agent", "column", "movedAt"])
+    .index("by_column", ["column"])
+    .searchIndex("search_title", {
+      searchField: "title",
+      filterFields: ["workspaceId", "projectId", "column", "status", "assigneeId", "agent", "priority"],
+    }),
+
+  /** One row for each label of each issue, since an index cannot look inside an array. `fileLabels` writes it. */
+  issueLabels: defineTable({
+    workspaceId: v.id("workspaces"),
+    issueId: v.id("issues"),
+    label: v.string(),
+    column: vColumn,
+    movedAt: v.number(),
+  })
+    .index("by_issue", ["issueId"])
+    .index("by_label_column", ["workspaceId", "label", "column", "movedAt"]),
+
+  /** The words of an issue's key, title and body, as `wordsOf` gives them. */
+  issueWords: defineTable({
+    workspaceId: v.id("workspaces"),
+    projectId: v.id("projects"),
+    issueId: v.id("issues"),
+    words: v.string(),
+  })
+    .index("by_issue", ["issueId"])
+    .searchIndex("search_words", { searchField: "words", filterFields: ["workspaceId", "projectId"] }),
+
+  /** Apart from the card, so that an agent's every step re-runs one small query and not the board's. */
+  activities: defineTable({ issueId: v.id("issues"), runId: v.id("runs"), ...vActivity.fields }).index("by_issue", [
+    "issueId",
+  ]),
 
   /** Apart from the card, so that listing issues never reads a body. `briefed`: this text is in the conversation. */
   descriptions: defineTable({

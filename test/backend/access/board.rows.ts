@@ -1,6 +1,16 @@
+import { api } from "../../../convex/_generated/api";
 import { PAGE } from "../fixture";
-import { inWorkspace, VIEWERS } from "./entitled";
+import { inWorkspace, MEMBERS, PRIVATE, VIEWERS } from "./entitled";
 
 export const rows = {
   "issues:column": inWorkspace(VIEWERS, () => ({ column: "todo", project: "ENG", paginationOpts: PAGE })),
+  "board:list": inWorkspace(VIEWERS, () => ({ column: "todo", paginationOpts: PAGE }), { namesVictim: false }),
+  "board:search": inWorkspace(VIEWERS, () => ({ text: PRIVATE }), { namesVictim: false }),
+  "board:labels": inWorkspace(VIEWERS),
+  "board:activity": inWorkspace(VIEWERS, ({ issueId }) => ({ issueId }), {
+    async prepare(s) {
+      s.issueId = (await s.owner.ask(api.issues.view, { issue: s.issue }))._id;
+    },
+  }),
+  "board:change": inWorkspace(MEMBERS, ({ issue }) => ({ issues: [issue], priority: "low" })),
 };

@@ -1,0 +1,71 @@
+import { paginationOptsValidator } from "convex/server";
+import { v } from "convex/values";
+import { type Activity, BULK_ISSUES, parseLabel } from "./domain/board";
+import { parseCount, requireAtMost } from "./domain/input";
+import { LIMITS } from "./domain/limits";
+import { SEARCH_LENGTH, SEARCH_RESULTS } from "./domain/search";
+import { vColumn, vManualStatus } from "./domain/status";
+import { memberMutation, requireInWorkspace, viewerQuery } from "./model/access";
+import { activityOf } from "./model/activity";
+import { cardsOf } from "./model/cards";
+import { editIssue, requireIssue, vIssueEdit } from "./model/issues";
+import { labelsInUse } from "./model/labels";
+import { listIssues, parseFilters, vFilters } from "./model/listing";
+import { reconcile } from "./model/reconcile";
+import { requestStatus } from "./model/requests";
+import { load } from "./model/rows";
+import { searchIssues } from "./model/search";
+
+/** One column, most recently moved first. With several filters a page may be short, so go on until `isDone`. */
+export const list = viewerQuery({
+  args: { ...vFilters.fields, column: vColumn, paginationOpts: paginationOptsValidator },
+  handler: async (ctx, { column, paginationOpts, ...filters }) => {
+    const result = await listIssues(ctx, column, filters, paginationOpts);
+    return { ...result, page: await cardsOf(ctx, result.page) };
+  },
+});
+
+/** The issues that have every word in their key, title or body, best first. */
+export const search = viewerQuery({
+  args: { ...vFilters.fields, text: v.string(), limit: v.optional(v.number()) },
+  handler: async (ctx, { text, limit = SEARCH_RESULTS, ...filters }) => {
+    requireAtMost("characters in the search", text.length, SEARCH_LENGTH);
+    const criteria = await parseFilters(ctx, filters);
+    const { issues, more } = await searchIssues(ctx, text, criteria, parseCount("limit", limit, LIMITS.pageSize));
+    return { cards: await cardsOf(ctx, issues), more };
+  },
+});
+
+export const labels = viewerQuery({ args: {}, handler: (ctx) => labelsInUse(ctx, ctx.workspaceId) });
+
+/** For one running card. It reads no transcript, so streaming text does not re-run it. */
+export const activity = viewerQuery({
+  args: { issueId: v.id("issues") },
+  handler: async (ctx, { issueId }): Promise<Activity | null> => {
+    await requireInWorkspace(ctx, issueId, "That issue");
+    const row = await activityOf(ctx, issueId);
+    return row && { doing: row.doing, steps: row.steps };
+  },
+});
+
+/** Makes one change to several issues: to all of them, or to none if any refuses it. */
+export const change = memberMutation({
+  args: {
+    issues: v.array(v.string()),
+    to: v.optional(vManualStatus),
+    ...vIssueEdit.pick("priority", "assigneeId", "agent").fields,
+    addLabels: v.optional(v.array(v.string())),
+    removeLabels: v.optional(v.array(v.string())),
+  },
+  handler: async (ctx, { issues, to, addLabels = [], removeLabels = [], ...edit }) => {
+    requireAtMost("issues in one change", issues.length, BULK_ISSUES);
+    const [added, removed] = [addLabels.map(parseLabel), new Set(removeLabels.map(parseLabel))];
+    for (const key of issues) {
+      const issue = await requireIssue(ctx, key);
+      const labels = [...new Set([...issue.labels, ...added])].filter((label) => !removed.has(label));
+      await editIssue(ctx, issue, { ...edit, labels });
+      if (to) await requestStatus(ctx, await load(ctx, issue._id), to);
+      await reconcile(ctx, issue._id, ctx.user.name);
+    }
+  },
+});
