@@ -10,7 +10,7 @@ const ask = z.boolean().optional();
 
 const planEntry = z.strictObject({ content: z.string(), status: z.enum(["pending", "in_progress", "completed"]) });
 
-const step = z.union([
+const action = z.union([
   z.strictObject({ say: z.string(), ...pacing }),
   z.strictObject({ think: z.string(), ...pacing }),
   z.strictObject({ plan: z.array(planEntry) }),
@@ -40,30 +40,79 @@ const step = z.union([
 ]);
 
 /** One thing the agent does. Paths are relative to the session's folder. */
-export type Step = z.infer<typeof step>;
+export type Step = z.infer<typeof action> | { when: string; steps: Step[]; otherwise?: Step[] };
 
-const playbook = z.array(z.strictObject({ match: z.string(), steps: z.array(step) }));
+const step: z.ZodType<Step> = z.union([
+  action,
+  // Takes `steps` if the shell command succeeds.
+  z.strictObject({
+    when: z.string(),
+    steps: z.array(z.lazy(() => step)),
+    otherwise: z.array(z.lazy(() => step)).optional(),
+  }),
+]);
+
+/** The words by which Slipway's prompts give a session each role. */
+const ROLES = {
+  builder: "Your task is to implement",
+  planner: "Your task is to plan",
+  "plan-reviewer": "Your task is to review a plan",
+  reviewer: "Your task is to review a pull request",
+  documenter: "Your task is to document",
+};
+export type Role = keyof typeof ROLES;
+const roles = Object.keys(ROLES) as Role[];
+
+export const submitPlan = (plan: string): Step => ({ mcp: "submit_plan", arguments: { plan } });
+
+export const submitVerdict = (
+  verdict: "approved" | "changes-requested" | "commented",
+  summary = "Reviewed.",
+  findings?: { path: string; line: number; body: string }[],
+): Step => ({ mcp: "submit_verdict", arguments: { verdict, summary, findings } });
+
+/** What a role does when it is given its task and nothing else says what to do. */
+const BY_DEFAULT: Partial<Record<Role, Step[]>> = {
+  planner: [submitPlan("1. Make the change.\n2. Test it.")],
+  "plan-reviewer": [submitVerdict("approved")],
+  reviewer: [submitVerdict("approved")],
+};
+
+const playbook = z.array(
+  z.strictObject({ role: z.enum(roles).optional(), match: z.string().optional(), steps: z.array(step) }),
+);
 
 /**
- * For prompts with no script: the first rule whose regular expression matches, ignoring case, gives the steps. In a
- * `run` step, `$<name>` stands for that named group.
+ * For prompts with no script: the first rule for the session's role whose regular expression matches, ignoring case,
+ * gives the steps. A rule with no role is for builders and documenters. In a `run` step, `$<name>` stands for that
+ * named group.
  */
 export type Playbook = z.infer<typeof playbook>;
 
-const BLOCK = /```agent-script[\s>]*([^`]*?)[\s>]*```/g;
+const BLOCK = /```agent-script(?::([\w-]+))?[\s>]*([^`]*?)[\s>]*```/g;
 
-/** Renders steps as a fenced block for an issue's body or a follow-up. */
-export function script(...steps: Step[]): string {
+function fenced(label: string, steps: Step[]): string {
   // With backticks escaped, a step can hold Markdown, or another script, without ending the block.
-  return ["```agent-script", JSON.stringify(steps).replaceAll("`", "\\u0060"), "```"].join("\n");
+  return [`\`\`\`${label}`, JSON.stringify(steps).replaceAll("`", "\\u0060"), "```"].join("\n");
 }
+
+/** Renders steps for a builder or a documenter, as a fenced block for an issue's body or a follow-up. */
+export const script = (...steps: Step[]): string => fenced("agent-script", steps);
+
+/** The same for one role, so that a body can hold a script for each. */
+export const scriptFor = (role: Role, ...steps: Step[]): string => fenced(`agent-script:${role}`, steps);
 
 export function parsePlaybook(text: string): Playbook {
   return playbook.parse(JSON.parse(text));
 }
 
-function stepsByRule(text: string, rules: Playbook): Step[] | undefined {
-  for (const { match, steps } of rules) {
+const roleGivenBy = (text: string) => roles.find((role) => text.includes(ROLES[role]));
+
+const isFor = (role: Role, named: string | undefined) =>
+  named ? named === role : role === "builder" || role === "documenter";
+
+function stepsByRule(text: string, role: Role, rules: Playbook): Step[] | undefined {
+  for (const { match = "", steps } of rules.filter((rule) => isFor(role, rule.role))) {
     const found = new RegExp(match, "is").exec(text);
     if (!found) continue;
     const filled = (run: string) => run.replace(/\$<(\w+)>/g, (whole, name) => found.groups?.[name] ?? whole);
@@ -72,9 +121,16 @@ function stepsByRule(text: string, rules: Playbook): Step[] | undefined {
   return undefined;
 }
 
-export function stepsFor(text: string, rules: Playbook): Step[] | undefined {
-  const block = [...text.matchAll(BLOCK)].at(-1)?.[1];
-  if (block === undefined) return stepsByRule(text, rules);
+/** `earlier` holds the session's prompts before this one. */
+export function stepsFor(prompt: string, earlier: string[], rules: Playbook): Step[] | undefined {
+  const [given, had] = [roleGivenBy(prompt), earlier.map(roleGivenBy).findLast(Boolean)];
+  const role = given ?? had ?? "builder";
+  // A build that continues its planner's session was given the issue's body back then.
+  const text = had === "planner" && role !== "planner" ? [...earlier, prompt].join("\n") : prompt;
+  const block = [...text.matchAll(BLOCK)].findLast(([, named]) => isFor(role, named))?.[2];
+  if (block === undefined) {
+    return stepsByRule(text, role, rules) ?? (given || role === "planner" ? BY_DEFAULT[role] : undefined);
+  }
   return z
     .array(json)
     .parse(JSON.parse(block))

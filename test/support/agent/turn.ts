@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { existsSync } from "node:fs";
@@ -30,7 +31,7 @@ export class Turn {
   async run(prompt: ContentBlock[]): Promise<PromptResponse> {
     try {
       const text = textOf(prompt);
-      await this.performAll(stepsFor(text, this.playbook) ?? [{ say: `You said: ${text}` }], prompt);
+      await this.performAll(this.stepsFor(text) ?? [{ say: `You said: ${text}` }], prompt);
       // A message that was answered "injected" is acted on even when no step waited for it.
       while (this.steering.length > 0) await this.takeSteering();
     } catch (error) {
@@ -54,6 +55,11 @@ export class Turn {
     this.abort.abort();
   }
 
+  private stepsFor(text: string): Step[] | undefined {
+    const prompts = this.session.prompts.map(textOf);
+    return stepsFor(text, prompts.slice(0, prompts.lastIndexOf(text)), this.playbook);
+  }
+
   private async performAll(steps: Step[], prompt: ContentBlock[]): Promise<void> {
     for (const step of steps) {
       this.signal.throwIfAborted();
@@ -63,6 +69,10 @@ export class Turn {
 
   private async perform(step: Step, prompt: ContentBlock[]): Promise<unknown> {
     const { session, signal } = this;
+    if ("when" in step) {
+      const holds = spawnSync("/bin/sh", ["-c", step.when], { cwd: session.cwd }).status === 0;
+      return this.performAll(holds ? step.steps : (step.otherwise ?? []), prompt);
+    }
     if ("say" in step) return this.stream("agent_message_chunk", step.say, step);
     if ("think" in step) return this.stream("agent_thought_chunk", step.think, step);
     if ("plan" in step) {
@@ -146,7 +156,7 @@ export class Turn {
     if (this.steering.length === 0) await once(this.events, "steering", { signal: this.signal });
     const prompt = this.steering.shift() ?? [];
     const text = textOf(prompt);
-    const steps = stepsFor(text, this.playbook) ?? [];
+    const steps = this.stepsFor(text) ?? [];
     await this.performAll([{ say: `Steered: ${withoutScripts(text)}` }, ...steps], prompt);
   }
 
