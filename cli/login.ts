@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import type { Command } from "commander";
 import { api } from "../convex/_generated/api";
 import { newSecret } from "../convex/domain/credential";
@@ -6,6 +7,7 @@ import { discoverLogin, saveLogin } from "./account";
 import { openHome } from "./home";
 import { parseOrigin } from "./input";
 import { JSON_FLAG, type JsonOption, show } from "./output";
+import { locateBackend } from "./public-link";
 
 export function define(command: Command): void {
   command
@@ -17,15 +19,16 @@ export function define(command: Command): void {
 }
 
 async function login(link: string, { name, ...options }: JsonOption & { name?: string }): Promise<void> {
-  const [url, secret, home] = [parseOrigin(link), newSecret(), openHome()];
+  const [origin, secret, home] = [parseOrigin(link), newSecret(), openHome()];
   if (!link.includes("#"))
-    throw new Error(`That is not a sign-in link. Make one for another device in your profile at ${url}.`);
+    throw new Error(`That is not a sign-in link. Make one for another device in your profile at ${origin}.`);
+  const url = await locateBackend(origin);
   const client = httpClient(url);
   const purpose = await client.query(api.auth.describeLink, { code: link });
   if (purpose?.kind === "invitation" && !name)
     throw new Error("That link is an invitation. Give your name with --name.");
-  await client.mutation(api.auth.redeemLink, { code: link, secret, name });
+  await client.mutation(api.auth.redeemLink, { code: link, secret, name, device: `Command line on ${hostname()}` });
   const { login, ...who } = await discoverLogin(url, secret);
-  saveLogin(home, login);
-  show(options, { url, ...who }, `Signed in to ${who.workspace} as ${who.name}.`);
+  saveLogin(home, { ...login, publicUrl: origin });
+  show(options, { url: origin, ...who }, `Signed in to ${who.workspace} as ${who.name}.`);
 }

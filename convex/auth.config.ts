@@ -1,5 +1,8 @@
 import type { AuthConfig } from "convex/server";
+import { clerkSetting } from "./domain/clerk";
 import { TOKEN_AUDIENCE, TOKEN_ISSUER } from "./domain/credential";
+
+const clerkIssuer = clerkSetting(process.env.CLERK_JWT_ISSUER_DOMAIN);
 
 export default {
   providers: [
@@ -10,5 +13,6 @@ export default {
       jwks: `data:application/json;base64,${btoa(process.env.JWKS ?? "")}`,
       algorithm: "ES256",
     },
+    ...(clerkIssuer ? [{ domain: clerkIssuer, applicationID: "convex" }] : []),
   ],
 } satisfies AuthConfig;

@@ -1,16 +1,44 @@
 import { v } from "convex/values";
 import { internal } from "./_generated/api";
 import type { Id } from "./_generated/dataModel";
-import { action, internalQuery, mutation, query } from "./_generated/server";
+import { action, internalMutation, internalQuery, type MutationCtx, mutation, query } from "./_generated/server";
+import { clerkSetting } from "./domain/clerk";
 import { invalid } from "./domain/refusal";
-import { personMutation, requireCredential } from "./model/access";
-import { addCredential, consumeCode, findCode, findCredential, issueCode } from "./model/credentials";
+import { credentialOf, personMutation, selfMutation } from "./model/access";
+import {
+  consumeCode,
+  findCode,
+  findCredential,
+  issueCode,
+  lastUseOf,
+  recordUse,
+  revokeCredential,
+} from "./model/credentials";
+import { addDevice, tieAccount } from "./model/devices";
 import { signToken } from "./model/keys";
 import { load } from "./model/rows";
 import { addMember, parseProfile } from "./model/workspaces";
 
 const SPENT_LINK =
   "This link has been used or has expired. Ask for a new one, or run `slipway login-link` on the server.";
+
+/** A use is recorded at most this often, so that a busy script costs no writes. */
+const USE_PRECISION_MS = 60 * 60 * 1000;
+
+/** Clerk's publishable key, where people sign in with Clerk. It is made to be public. */
+export const clerkKey = query({
+  args: {},
+  handler: async () => clerkSetting(process.env.CLERK_PUBLISHABLE_KEY) ?? null,
+});
+
+/** Whether the caller's token stands for anyone here, which a Clerk account does only once it has used a link. */
+export const isKnown = query({
+  args: {},
+  handler: async (ctx) => {
+    const identity = await ctx.auth.getUserIdentity();
+    return identity !== null && (await credentialOf(ctx, identity)) !== null;
+  },
+});
 
 /** What opening a link would do, or null if it is no good. Knowing the code is the only access needed. */
 export const describeLink = query({
@@ -19,25 +47,54 @@ export const describeLink = query({
     const grant = (await findCode(ctx, code))?.grant;
     if (grant?.kind === "sign-in") return { kind: grant.kind, name: (await load(ctx, grant.userId)).name };
     if (grant?.kind !== "invitation") return null;
-    return { kind: grant.kind, workspace: (await load(ctx, grant.workspaceId)).name, role: grant.role };
+    const [workspace, admin] = [await load(ctx, grant.workspaceId), await load(ctx, grant.invitedBy)];
+    return { kind: grant.kind, workspace: workspace.name, role: grant.role, invitedBy: admin.name };
   },
 });
 
-/** Signs a device in with a secret that it made. An invitation also needs the newcomer's name. */
+/** An invitation also needs the newcomer's name. */
+const vLinkUse = v.object({ code: v.string(), name: v.optional(v.string()), email: v.optional(v.string()) });
+
+async function spendLink(
+  ctx: MutationCtx,
+  { code, name = "", email }: typeof vLinkUse.type,
+): Promise<{ userId: Id<"users">; invited: boolean }> {
+  const grant = await consumeCode(ctx, code);
+  if (grant?.kind === "sign-in") return { userId: grant.userId, invited: false };
+  if (grant?.kind !== "invitation") throw invalid(SPENT_LINK);
+  const userId = await ctx.db.insert("users", parseProfile({ name, email }));
+  await addMember(ctx, grant.workspaceId, userId, grant.role);
+  return { userId, invited: true };
+}
+
+/**
+ * Signs a device in with a secret that it made. One whose `current` secret is that person's already should keep it, so
+ * that it is not listed twice, and the answer says whether to.
+ */
 export const redeemLink = mutation({
-  args: { code: v.string(), secret: v.string(), name: v.optional(v.string()), email: v.optional(v.string()) },
-  handler: async (ctx, { code, secret, name = "", email }) => {
-    const grant = await consumeCode(ctx, code);
-    if (grant?.kind !== "sign-in" && grant?.kind !== "invitation") throw invalid(SPENT_LINK);
-    const userId =
-      grant.kind === "sign-in" ? grant.userId : await ctx.db.insert("users", parseProfile({ name, email }));
-    if (grant.kind === "invitation") await addMember(ctx, grant.workspaceId, userId, grant.role);
-    await addCredential(ctx, secret, { kind: "person", userId });
+  args: { ...vLinkUse.fields, secret: v.string(), device: v.optional(v.string()), current: v.optional(v.string()) },
+  handler: async (ctx, { secret, device, current, ...link }) => {
+    const { userId, invited } = await spendLink(ctx, link);
+    if (invited && clerkSetting(process.env.CLERK_PUBLISHABLE_KEY)) {
+      throw invalid(
+        "This team signs in with Clerk. Open the invitation in a browser, then add this device from your profile.",
+      );
+    }
+    const holder = current === undefined ? undefined : (await findCredential(ctx, current))?.holder;
+    const keep = holder?.kind === "person" && holder.userId === userId;
+    if (!keep) await addDevice(ctx, userId, secret, device);
+    return { keep };
   },
+});
+
+/** Ties the Clerk account that calls to the person of a link. */
+export const redeemWithAccount = mutation({
+  args: vLinkUse,
+  handler: async (ctx, link) => tieAccount(ctx, (await spendLink(ctx, link)).userId),
 });
 
 /** For someone who is signed in already. Returns the workspace's slug. */
-export const acceptInvitation = personMutation({
+export const acceptInvitation = selfMutation({
   args: { code: v.string() },
   handler: async (ctx, { code }) => {
     const grant = await consumeCode(ctx, code);
@@ -48,26 +105,43 @@ export const acceptInvitation = personMutation({
 });
 
 /** A code for signing in as oneself on another device. */
-export const deviceCode = personMutation({
+export const deviceCode = selfMutation({
   args: {},
   handler: (ctx) => issueCode(ctx, { kind: "sign-in", userId: ctx.user._id }),
 });
 
+/** Revokes the device or the API key that calls. */
 export const signOut = personMutation({
   args: {},
-  handler: async (ctx) => ctx.db.delete((await requireCredential(ctx))._id),
+  handler: (ctx) => revokeCredential(ctx, ctx.credential._id),
 });
+
+type Found = { credentialId: Id<"credentials">; listed: boolean; usedAt: number } | null;
 
 export const credentialFor = internalQuery({
   args: { secret: v.string() },
-  handler: async (ctx, { secret }) => (await findCredential(ctx, secret))?._id ?? null,
+  handler: async (ctx, { secret }): Promise<Found> => {
+    const credential = await findCredential(ctx, secret);
+    if (!credential) return null;
+    const usedAt = (await lastUseOf(ctx, credential._id))?.at ?? 0;
+    return { credentialId: credential._id, listed: credential.holder.kind !== "host", usedAt };
+  },
 });
 
-/** Trades a device's or a host's secret for a short-lived token, or null if the secret is unknown or revoked. */
+export const markUsed = internalMutation({
+  args: { credentialId: v.id("credentials") },
+  handler: (ctx, { credentialId }) => recordUse(ctx, credentialId),
+});
+
+/** Trades the secret of a device, an API key or a host for a short-lived token, or null if it is unknown or revoked. */
 export const token = action({
   args: { secret: v.string() },
   handler: async (ctx, args): Promise<string | null> => {
-    const credentialId: Id<"credentials"> | null = await ctx.runQuery(internal.auth.credentialFor, args);
-    return credentialId && signToken(credentialId);
+    const found: Found = await ctx.runQuery(internal.auth.credentialFor, args);
+    if (!found) return null;
+    const { credentialId, listed, usedAt } = found;
+    if (listed && Date.now() - usedAt >= USE_PRECISION_MS)
+      await ctx.runMutation(internal.auth.markUsed, { credentialId });
+    return signToken(credentialId);
   },
 });

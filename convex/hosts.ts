@@ -5,7 +5,15 @@ import { LIMITS } from "./domain/limits";
 import { invalid } from "./domain/refusal";
 import { vHostProfile } from "./domain/scheduling";
 import { OLDEST_HOST_VERSION } from "./domain/version";
-import { findLeasedRun, hostMutation, hostQuery, memberMutation, viewerQuery, vLeaseArgs } from "./model/access";
+import {
+  findLeasedRun,
+  hostMutation,
+  hostQuery,
+  inPersonMutation,
+  memberMutation,
+  viewerQuery,
+  vLeaseArgs,
+} from "./model/access";
 import { isViaApp } from "./model/connections";
 import { consumeCode, issueCode } from "./model/credentials";
 import {
@@ -21,6 +29,7 @@ import { enrolHost, hostsOf, markAbsent, markPresent } from "./model/hosts";
 import { endLeasesOf, renewLease } from "./model/leases";
 import { projectsOf } from "./model/projects";
 import { load } from "./model/rows";
+import { holdsRole } from "./model/workspaces";
 
 export const list = viewerQuery({
   args: {},
@@ -28,7 +37,7 @@ export const list = viewerQuery({
 });
 
 /** A single-use code that enrols a host owned by the caller. */
-export const code = memberMutation({
+export const code = inPersonMutation("member")({
   args: {},
   handler: (ctx) => issueCode(ctx, { kind: "host", workspaceId: ctx.workspaceId, ownerId: ctx.user._id }),
 });
@@ -72,7 +81,7 @@ export const enrol = mutation({
   args: { code: v.string(), name: v.string(), secret: v.string() },
   handler: async (ctx, { code, ...host }) => {
     const grant = await consumeCode(ctx, code);
-    if (grant?.kind !== "host") {
+    if (grant?.kind !== "host" || !(await holdsRole(ctx, grant.workspaceId, grant.ownerId, "member"))) {
       throw invalid("That code is wrong, used or more than ten minutes old. Make another with `slipway host code`.");
     }
     await enrolHost(ctx, grant, host);

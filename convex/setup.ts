@@ -1,32 +1,63 @@
 import { v } from "convex/values";
-import { internalMutation } from "./_generated/server";
-import { SLIPWAY } from "./domain/names";
-import { addCredential, findCredential, issueCode } from "./model/credentials";
+import type { Id } from "./_generated/dataModel";
+import { internalMutation, type MutationCtx } from "./_generated/server";
+import { SLIPWAY, signInPath } from "./domain/names";
+import { findCredential, issueCode, revokeCredential } from "./model/credentials";
+import { addDevice } from "./model/devices";
 import { enrolHost } from "./model/hosts";
-import { load, present } from "./model/rows";
-import { createWorkspace, membersOf, parseProfile } from "./model/workspaces";
+import { publicUrls } from "./model/publicUrls";
+import { load } from "./model/rows";
+import { createWorkspace, firstOwnerOf, holdsRole, parseProfile } from "./model/workspaces";
 
-/**
- * For whoever runs the deployment: makes the first workspace if there is none, signs this machine in as its owner,
- * enrols this machine's host, and returns a code for the owner's browser. Safe to repeat.
- */
+// For whoever runs the deployment. Both functions make the first workspace if there is none, and are safe to repeat.
+
+const vProfile = v.object({ name: v.string(), email: v.string() }).partial();
+
+async function firstWorkspace(ctx: MutationCtx, { name = "", email }: typeof vProfile.type): Promise<Id<"workspaces">> {
+  const first = await ctx.db.query("workspaces").first();
+  if (first) return first._id;
+  // The name comes from the machine's git settings, and must not keep a server from starting.
+  const profile = parseProfile({ name: ["", SLIPWAY].includes(name.trim()) ? "Owner" : name, email });
+  return createWorkspace(ctx, "Team", await ctx.db.insert("users", profile));
+}
+
+async function linkFor(ctx: MutationCtx, workspaceId: Id<"workspaces">, userId: Id<"users">) {
+  const { slug } = await load(ctx, workspaceId);
+  return { workspaceId, slug, code: await issueCode(ctx, { kind: "sign-in", userId }) };
+}
+
+/** A link for the owner, whose `path` goes after `appUrl`. */
+export const ownerLink = internalMutation({
+  args: vProfile.fields,
+  handler: async (ctx, profile) => {
+    const workspaceId = await firstWorkspace(ctx, profile);
+    const link = await linkFor(ctx, workspaceId, await firstOwnerOf(ctx, workspaceId));
+    return { ...link, ...publicUrls(), path: signInPath(link.code) };
+  },
+});
+
+/** The machine stays with its person for as long as they are an owner, and then passes to another. */
+async function signMachineIn(ctx: MutationCtx, workspaceId: Id<"workspaces">, secret: string): Promise<Id<"users">> {
+  const known = await findCredential(ctx, secret);
+  if (known?.holder.kind === "person" && (await holdsRole(ctx, workspaceId, known.holder.userId, "owner"))) {
+    return known.holder.userId;
+  }
+  if (known) await revokeCredential(ctx, known._id);
+  const userId = await firstOwnerOf(ctx, workspaceId);
+  await addDevice(ctx, userId, secret, "Command line on the server");
+  return userId;
+}
+
+/** Signs this machine in as the owner, enrols its host, and returns a code for the owner's browser. */
 export const ownThisMachine = internalMutation({
   args: {
-    owner: v.object({ name: v.string(), email: v.optional(v.string()), secret: v.string() }),
+    owner: v.object({ ...vProfile.fields, secret: v.string() }),
     host: v.optional(v.object({ name: v.string(), secret: v.string() })),
   },
   handler: async (ctx, { owner, host }) => {
-    // The name comes from the machine's git settings, and must not keep a server from starting.
-    const name = owner.name.trim() === SLIPWAY ? "Owner" : owner.name;
-    const workspaceId =
-      (await ctx.db.query("workspaces").first())?._id ??
-      (await createWorkspace(ctx, "Team", await ctx.db.insert("users", parseProfile({ ...owner, name }))));
-    const members = await membersOf(ctx, workspaceId);
-    const { userId } = present(members.find(({ role }) => role === "owner") ?? null, "an owner");
-
-    if (!(await findCredential(ctx, owner.secret))) await addCredential(ctx, owner.secret, { kind: "person", userId });
-    if (host && !(await findCredential(ctx, host.secret))) await enrolHost(ctx, { workspaceId, ownerId: userId }, host);
-    const { slug } = await load(ctx, workspaceId);
-    return { workspaceId, slug, code: await issueCode(ctx, { kind: "sign-in", userId }) };
+    const workspaceId = await firstWorkspace(ctx, owner);
+    const ownerId = await signMachineIn(ctx, workspaceId, owner.secret);
+    if (host && !(await findCredential(ctx, host.secret))) await enrolHost(ctx, { workspaceId, ownerId }, host);
+    return linkFor(ctx, workspaceId, ownerId);
   },
 });

@@ -1,42 +1,63 @@
 import { v } from "convex/values";
-import { literals } from "convex-helpers/validators";
 import { parseLine } from "./domain/input";
-import { adminMutation, personMutation, personQuery, viewerQuery } from "./model/access";
-import { issueCode } from "./model/credentials";
+import { refusal } from "./domain/refusal";
+import { hasRole, vInvitedRole } from "./domain/roles";
+import { adminMutation, inPersonMutation, personQuery, roleWith, selfMutation, viewerQuery } from "./model/access";
+import { issueInvitation } from "./model/invitations";
+import { publicUrls } from "./model/publicUrls";
 import { load } from "./model/rows";
-import { membershipsOf, membersOf, parseProfile } from "./model/workspaces";
+import { createWorkspace, membershipsOf, membersOf, parseProfile } from "./model/workspaces";
 
-/** The caller, and the workspaces that they belong to. `siteUrl` is the public address of the HTTP actions. */
+/** The caller, and the workspaces that their credential reaches: for an API key, exactly one. */
 export const mine = personQuery({
   args: {},
   handler: async (ctx) => {
-    const memberships = await membershipsOf(ctx, ctx.user._id);
-    const workspaces = memberships.map(async ({ workspaceId, role }) => ({ ...(await load(ctx, workspaceId)), role }));
-    return { user: ctx.user, workspaces: await Promise.all(workspaces), siteUrl: process.env.CONVEX_SITE_URL };
+    const workspaces = (await membershipsOf(ctx, ctx.user._id)).map(async (member) => {
+      const role = roleWith(ctx.credential, member);
+      return role ? { ...(await load(ctx, member.workspaceId)), role } : [];
+    });
+    return { user: ctx.user, workspaces: (await Promise.all(workspaces)).flat(), ...publicUrls() };
   },
 });
 
 /** The name and address that commits credit. */
-export const editProfile = personMutation({
+export const editProfile = selfMutation({
   args: { name: v.string(), email: v.optional(v.string()) },
   handler: (ctx, profile) => ctx.db.patch(ctx.user._id, parseProfile(profile)),
 });
 
+/** Its owner can invite people and have the server call out, so only someone who is trusted with that may make one. */
+export const create = selfMutation({
+  args: { name: v.string() },
+  handler: async (ctx, { name }) => {
+    if (!(await membershipsOf(ctx, ctx.user._id)).some(({ role }) => hasRole(role, "admin"))) {
+      throw refusal("forbidden", "Only an admin or owner of a workspace can make another. Ask one of them.");
+    }
+    return load(ctx, await createWorkspace(ctx, name, ctx.user._id));
+  },
+});
+
+/** The slug stays, so that links keep working. */
 export const rename = adminMutation({
   args: { name: v.string() },
   handler: (ctx, { name }) => ctx.db.patch(ctx.workspaceId, { name: parseLine("workspace name", name) }),
 });
 
+/** In the order in which they joined. */
 export const members = viewerQuery({
   args: {},
   handler: async (ctx) => {
-    const rows = await membersOf(ctx, ctx.workspaceId);
-    return Promise.all(rows.map(async ({ userId, role }) => ({ userId, role, name: (await load(ctx, userId)).name })));
+    const rows = (await membersOf(ctx, ctx.workspaceId)).sort((a, b) => a._creationTime - b._creationTime);
+    const described = rows.map(async ({ userId, role, _creationTime: joinedAt }) => {
+      const { name, email } = await load(ctx, userId);
+      return { userId, role, name, email, joinedAt };
+    });
+    return Promise.all(described);
   },
 });
 
-/** Returns the code of a single-use invitation. */
-export const invite = adminMutation({
-  args: { role: literals("viewer", "member", "admin") },
-  handler: (ctx, { role }) => issueCode(ctx, { kind: "invitation", workspaceId: ctx.workspaceId, role }),
+/** Returns the code of a single-use invitation. `note` tells admins whom it is for. */
+export const invite = inPersonMutation("admin")({
+  args: { role: vInvitedRole, note: v.optional(v.string()) },
+  handler: (ctx, { role, note }) => issueInvitation(ctx, role, note),
 });

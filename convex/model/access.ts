@@ -1,3 +1,4 @@
+import type { UserIdentity } from "convex/server";
 import { v } from "convex/values";
 import { customCtx, customMutation, customQuery } from "convex-helpers/server/customFunctions";
 import type { Doc, Id } from "../_generated/dataModel";
@@ -11,7 +12,7 @@ import {
 } from "../_generated/server";
 import { TOKEN_ISSUER } from "../domain/credential";
 import { notFound, refusal } from "../domain/refusal";
-import { hasRole, type Role } from "../domain/roles";
+import { hasRole, lesserRole, type Role } from "../domain/roles";
 
 interface Membership {
   workspaceId: Id<"workspaces">;
@@ -28,20 +29,51 @@ interface Lease {
 export type LeaseQueryCtx = QueryCtx & Lease;
 export type LeaseCtx = MutationCtx & Lease;
 
+/** Any token but the built-in sign-in's is Clerk's, and stands for nobody until a link has tied it to a person. */
+export async function credentialOf(ctx: QueryCtx, identity: UserIdentity): Promise<Doc<"credentials"> | null> {
+  if (identity.issuer !== TOKEN_ISSUER) {
+    return ctx.db
+      .query("credentials")
+      .withIndex("by_account", (q) => q.eq("account", identity.tokenIdentifier))
+      .unique();
+  }
+  const id = ctx.db.normalizeId("credentials", identity.subject);
+  return id && ctx.db.get(id);
+}
+
 /** Read on every call, so that revoking a credential also ends its open subscriptions. */
 export async function requireCredential(ctx: QueryCtx): Promise<Doc<"credentials">> {
   const identity = await ctx.auth.getUserIdentity();
-  const id = identity?.issuer === TOKEN_ISSUER ? ctx.db.normalizeId("credentials", identity.subject) : null;
-  const credential = id && (await ctx.db.get(id));
+  const credential = identity && (await credentialOf(ctx, identity));
   if (!credential) throw refusal("signed-out", "You are not signed in. Open a sign-in link or an invitation.");
   return credential;
 }
 
-export async function requireUser(ctx: QueryCtx): Promise<Doc<"users">> {
-  const { holder } = await requireCredential(ctx);
-  const user = holder.kind === "person" && (await ctx.db.get(holder.userId));
+interface Person {
+  user: Doc<"users">;
+  credential: Doc<"credentials">;
+}
+
+async function requirePerson(ctx: QueryCtx): Promise<Person> {
+  const credential = await requireCredential(ctx);
+  const user = credential.holder.kind !== "host" && (await ctx.db.get(credential.holder.userId));
   if (!user) throw refusal("forbidden", "Only a person can do that, and this is a host's credential.");
-  return user;
+  return { user, credential };
+}
+
+/** Whatever gives or takes away access needs a signed-in device, so that revoking a leaked key is the end of it. */
+async function requireInPerson(ctx: QueryCtx): Promise<Person> {
+  const person = await requirePerson(ctx);
+  if (person.credential.holder.kind === "key") {
+    throw refusal("forbidden", "An API key cannot manage people, devices or keys, or add hosts. Sign in to do that.");
+  }
+  return person;
+}
+
+/** The role that a credential carries in one of its person's workspaces, if it reaches that workspace. */
+export function roleWith({ holder }: Doc<"credentials">, member: Doc<"members">): Role | undefined {
+  if (holder.kind !== "key") return member.role;
+  return holder.workspaceId === member.workspaceId ? lesserRole(member.role, holder.cap ?? member.role) : undefined;
 }
 
 export function findMember(
@@ -59,14 +91,19 @@ export async function requireMembership(
   ctx: QueryCtx,
   workspaceId: Id<"workspaces">,
   needed: Role,
+  identify: (ctx: QueryCtx) => Promise<Person> = requirePerson,
 ): Promise<Membership> {
-  const user = await requireUser(ctx);
+  const { user, credential } = await identify(ctx);
   const member = await findMember(ctx, workspaceId, user._id);
-  if (!member) throw notFound("That workspace");
-  if (!hasRole(member.role, needed)) {
-    throw refusal("forbidden", `That needs the ${needed} role, and yours is ${member.role}. Ask an admin.`);
+  const role = member && roleWith(credential, member);
+  if (!role) throw notFound("That workspace");
+  if (!hasRole(role, needed)) {
+    const remedy = hasRole(member.role, needed)
+      ? `this key's is ${role}. Make another key`
+      : `yours is ${role}. Ask an admin`;
+    throw refusal("forbidden", `That needs the ${needed} role, and ${remedy}.`);
   }
-  return { workspaceId, user, role: member.role };
+  return { workspaceId, user, role };
 }
 
 export async function requireHost(ctx: QueryCtx): Promise<Doc<"hosts">> {
@@ -106,11 +143,11 @@ export async function requireInWorkspace<Table extends WorkspaceTable>(
   return doc;
 }
 
-function asMember(needed: Role) {
+function asMember(needed: Role, identify = requirePerson) {
   return {
     args: { workspaceId: v.id("workspaces") },
     input: async (ctx: QueryCtx, { workspaceId }: { workspaceId: Id<"workspaces"> }) => ({
-      ctx: await requireMembership(ctx, workspaceId, needed),
+      ctx: await requireMembership(ctx, workspaceId, needed, identify),
       args: {},
     }),
   };
@@ -119,7 +156,8 @@ function asMember(needed: Role) {
 export const vLeaseArgs = v.object({ runId: v.id("runs"), fence: v.number() });
 type LeaseArgs = typeof vLeaseArgs.type;
 
-const asPerson = customCtx(async (ctx: QueryCtx) => ({ user: await requireUser(ctx) }));
+const asPerson = customCtx(requirePerson);
+const asSelf = customCtx(requireInPerson);
 const asHost = customCtx(async (ctx: QueryCtx) => ({ host: await requireHost(ctx) }));
 const asLeaseHolder = {
   args: vLeaseArgs.fields,
@@ -130,8 +168,15 @@ export const personQuery = customQuery(query, asPerson);
 export const personMutation = customMutation(mutation, asPerson);
 
 export const viewerQuery = customQuery(query, asMember("viewer"));
+export const viewerMutation = customMutation(mutation, asMember("viewer"));
 export const memberMutation = customMutation(mutation, asMember("member"));
 export const adminMutation = customMutation(mutation, asMember("admin"));
+export const adminQuery = customQuery(query, asMember("admin"));
+
+// These refuse API keys.
+export const selfQuery = customQuery(query, asSelf);
+export const selfMutation = customMutation(mutation, asSelf);
+export const inPersonMutation = (needed: Role) => customMutation(mutation, asMember(needed, requireInPerson));
 
 export const hostQuery = customQuery(query, asHost);
 export const hostMutation = customMutation(mutation, asHost);

@@ -55,8 +55,32 @@ export async function addCredential(
   ctx: MutationCtx,
   secret: string,
   holder: Doc<"credentials">["holder"],
+  name?: string,
 ): Promise<Id<"credentials">> {
   if (!isSecret(secret) || (await findCredential(ctx, secret)))
     throw invalid("The device's secret is not a fresh one.");
-  return ctx.db.insert("credentials", { secretHash: await sha256(secret), holder });
+  return ctx.db.insert("credentials", { secretHash: await sha256(secret), holder, name });
+}
+
+export function lastUseOf(ctx: QueryCtx, credentialId: Id<"credentials">): Promise<Doc<"credentialUses"> | null> {
+  return ctx.db
+    .query("credentialUses")
+    .withIndex("by_credential", (q) => q.eq("credentialId", credentialId))
+    .unique();
+}
+
+export async function recordUse(ctx: MutationCtx, credentialId: Id<"credentials">): Promise<void> {
+  const use = await lastUseOf(ctx, credentialId);
+  if (use) await ctx.db.patch(use._id, { at: Date.now() });
+  else if (await ctx.db.get(credentialId)) await ctx.db.insert("credentialUses", { credentialId, at: Date.now() });
+}
+
+export async function revokeCredential(ctx: MutationCtx, credentialId: Id<"credentials">): Promise<void> {
+  const use = await lastUseOf(ctx, credentialId);
+  if (use) await ctx.db.delete(use._id);
+  await ctx.db.delete(credentialId);
+}
+
+export async function describeCredential(ctx: QueryCtx, { _id, _creationTime, name = "" }: Doc<"credentials">) {
+  return { id: _id, name, createdAt: _creationTime, lastUsedAt: (await lastUseOf(ctx, _id))?.at };
 }

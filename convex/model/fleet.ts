@@ -6,6 +6,7 @@ import { invalid, notFound, refusal } from "../domain/refusal";
 import { hasRole } from "../domain/roles";
 import { isActive } from "../domain/run";
 import { type MemberCtx, type MemberQueryCtx, requireInWorkspace } from "./access";
+import { revokeCredential } from "./credentials";
 import { isShared, markAbsent, problemOf } from "./hosts";
 import { endLeasesOf } from "./leases";
 import { field } from "./patch";
@@ -82,5 +83,5 @@ export async function deleteHost(ctx: MemberCtx, host: Host): Promise<void> {
     .query("credentials")
     .withIndex("by_host", (q) => q.eq("holder.hostId", host._id))
     .unique();
-  if (credential) await ctx.db.delete(credential._id);
+  if (credential) await revokeCredential(ctx, credential._id);
 }

@@ -4,8 +4,9 @@ import { randomHex } from "../domain/credential";
 import { parseEmail, parseLine, requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import { parsePersonName, slugify } from "../domain/names";
-import type { Role } from "../domain/roles";
+import { hasRole, type Role } from "../domain/roles";
 import { findMember } from "./access";
+import { present } from "./rows";
 
 export function parseProfile(input: { name: string; email?: string }): { name: string; email?: string } {
   return { name: parsePersonName(input.name), email: input.email?.trim() ? parseEmail(input.email) : undefined };
@@ -35,6 +36,26 @@ export function membershipsOf(ctx: QueryCtx, userId: Id<"users">): Promise<Doc<"
     .query("members")
     .withIndex("by_user", (q) => q.eq("userId", userId))
     .take(LIMITS.workspaces);
+}
+
+export async function holdsRole(
+  ctx: QueryCtx,
+  workspaceId: Id<"workspaces">,
+  userId: Id<"users">,
+  needed: Role,
+): Promise<boolean> {
+  const member = await findMember(ctx, workspaceId, userId);
+  return member !== null && hasRole(member.role, needed);
+}
+
+/** Whoever has been in the workspace longest comes first. There is always one. */
+export async function ownersOf(ctx: QueryCtx, workspaceId: Id<"workspaces">): Promise<Id<"users">[]> {
+  const owners = (await membersOf(ctx, workspaceId)).filter(({ role }) => role === "owner");
+  return owners.sort((a, b) => a._creationTime - b._creationTime).map(({ userId }) => userId);
+}
+
+export async function firstOwnerOf(ctx: QueryCtx, workspaceId: Id<"workspaces">): Promise<Id<"users">> {
+  return present((await ownersOf(ctx, workspaceId))[0] ?? null, "an owner");
 }
 
 /** Someone who is a member already keeps their role. */

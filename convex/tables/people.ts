@@ -14,16 +14,35 @@ export const peopleTables = {
     .index("by_workspace_user", ["workspaceId", "userId"])
     .index("by_user", ["userId"]),
 
-  /** The subject of a token. Deleting the row revokes every token made from it. */
+  /**
+   * The subject of a token. Deleting the row revokes every token made from it. It is proved by a secret, or by signing
+   * in to Clerk as `account`.
+   */
   credentials: defineTable({
-    secretHash: v.string(),
+    secretHash: v.optional(v.string()),
+    account: v.optional(v.string()),
+    name: v.optional(v.string()),
     holder: v.union(
       v.object({ kind: v.literal("person"), userId: v.id("users") }),
+      /** An API key has its person's role in one workspace, or `cap` if that is less. */
+      v.object({
+        kind: v.literal("key"),
+        userId: v.id("users"),
+        workspaceId: v.id("workspaces"),
+        cap: v.optional(vRole),
+      }),
       v.object({ kind: v.literal("host"), hostId: v.id("hosts") }),
     ),
   })
     .index("by_secret", ["secretHash"])
-    .index("by_host", ["holder.hostId"]),
+    .index("by_account", ["account"])
+    .index("by_host", ["holder.hostId"])
+    .index("by_workspace_user", ["holder.workspaceId", "holder.userId"]),
+
+  /** When a secret was last traded for a token, to the hour. Apart from the credential, which every query reads. */
+  credentialUses: defineTable({ credentialId: v.id("credentials"), at: v.number() }).index("by_credential", [
+    "credentialId",
+  ]),
 
   /** Single-use codes, each deleted when it is redeemed or expires. */
   codes: defineTable({
@@ -31,7 +50,13 @@ export const peopleTables = {
     expiresAt: v.number(),
     grant: v.union(
       v.object({ kind: v.literal("sign-in"), userId: v.id("users") }),
-      v.object({ kind: v.literal("invitation"), workspaceId: v.id("workspaces"), role: vRole }),
+      v.object({
+        kind: v.literal("invitation"),
+        workspaceId: v.id("workspaces"),
+        role: vRole,
+        invitedBy: v.id("users"),
+        note: v.optional(v.string()),
+      }),
       v.object({ kind: v.literal("host"), workspaceId: v.id("workspaces"), ownerId: v.id("users") }),
       /** The `state` of an App's set-up, before and after GitHub has `created` it. */
       v.object({
@@ -43,5 +68,7 @@ export const peopleTables = {
         created: v.optional(v.boolean()),
       }),
     ),
-  }).index("by_code", ["codeHash"]),
+  })
+    .index("by_code", ["codeHash"])
+    .index("by_workspace_kind", ["grant.workspaceId", "grant.kind"]),
 };

@@ -1,8 +1,13 @@
 import { ConvexReactClient } from "convex/react";
 
-export const BACKEND_URL: string = import.meta.env.VITE_CONVEX_URL ?? location.origin;
+/** `slipway deploy` names the backend in the page. Without that, it is the server that sent the page. */
+function address(name: string): string {
+  return document.querySelector<HTMLMetaElement>(`meta[name="${name}"]`)?.content ?? location.origin;
+}
+
+export const BACKEND_URL = address("slipway-backend");
 
 /** Where HTTP actions are served. */
-export const SITE_URL: string = import.meta.env.VITE_CONVEX_SITE_URL ?? location.origin;
+export const SITE_URL = address("slipway-site");
 
 export const convex = new ConvexReactClient(BACKEND_URL, { initialAuthTokenReuse: true });

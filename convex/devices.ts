@@ -1,0 +1,41 @@
+import { v } from "convex/values";
+import type { Doc, Id } from "./_generated/dataModel";
+import type { QueryCtx } from "./_generated/server";
+import { parseLine } from "./domain/input";
+import { notFound } from "./domain/refusal";
+import { selfMutation, selfQuery } from "./model/access";
+import { describeCredential, revokeCredential } from "./model/credentials";
+import { devicesOf } from "./model/devices";
+
+export const list = selfQuery({
+  args: {},
+  handler: async (ctx) => {
+    const devices = (await devicesOf(ctx, ctx.user._id)).map(async (device) => ({
+      ...(await describeCredential(ctx, device)),
+      current: device._id === ctx.credential._id,
+      isAccount: device.account !== undefined,
+    }));
+    return Promise.all(devices);
+  },
+});
+
+async function requireOwnDevice(ctx: QueryCtx & { user: Doc<"users"> }, id: Id<"credentials">): Promise<void> {
+  const holder = (await ctx.db.get(id))?.holder;
+  if (holder?.kind !== "person" || holder.userId !== ctx.user._id) throw notFound("That device");
+}
+
+export const rename = selfMutation({
+  args: { id: v.id("credentials"), name: v.string() },
+  handler: async (ctx, { id, name }) => {
+    await requireOwnDevice(ctx, id);
+    await ctx.db.patch(id, { name: parseLine("device's name", name) });
+  },
+});
+
+export const revoke = selfMutation({
+  args: { id: v.id("credentials") },
+  handler: async (ctx, { id }) => {
+    await requireOwnDevice(ctx, id);
+    await revokeCredential(ctx, id);
+  },
+});

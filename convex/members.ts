@@ -1,0 +1,51 @@
+import { v } from "convex/values";
+import { internalMutation } from "./_generated/server";
+import { notFound } from "./domain/refusal";
+import { vRole } from "./domain/roles";
+import { adminQuery, inPersonMutation } from "./model/access";
+import { invitationsOf } from "./model/invitations";
+import { changeRole, handOverIssues, removeMember, requireMayManage, requireMember, vHandOver } from "./model/members";
+import { load } from "./model/rows";
+
+export const setRole = inPersonMutation("admin")({
+  args: { userId: v.id("users"), role: vRole },
+  handler: async (ctx, { userId, role }) => {
+    const member = await requireMember(ctx, userId);
+    requireMayManage(ctx, member.role, role);
+    await changeRole(ctx, member, role);
+  },
+});
+
+/** Ends the person's open subscriptions, API keys, hosts and invitations in this one transaction. */
+export const remove = inPersonMutation("admin")({
+  args: { userId: v.id("users") },
+  handler: async (ctx, { userId }) => {
+    const member = await requireMember(ctx, userId);
+    requireMayManage(ctx, member.role);
+    await removeMember(ctx, member);
+  },
+});
+
+export const leave = inPersonMutation("viewer")({
+  args: {},
+  handler: async (ctx) => removeMember(ctx, await requireMember(ctx, ctx.user._id)),
+});
+
+export const handOver = internalMutation({ args: vHandOver, handler: handOverIssues });
+
+export const invitations = adminQuery({
+  args: {},
+  handler: async (ctx) => {
+    const open = await invitationsOf(ctx, ctx.workspaceId);
+    return Promise.all(open.map(async (each) => ({ ...each, invitedBy: (await load(ctx, each.invitedBy)).name })));
+  },
+});
+
+export const revokeInvitation = inPersonMutation("admin")({
+  args: { id: v.id("codes") },
+  handler: async (ctx, { id }) => {
+    const grant = (await ctx.db.get(id))?.grant;
+    if (grant?.kind !== "invitation" || grant.workspaceId !== ctx.workspaceId) throw notFound("That invitation");
+    await ctx.db.delete(id);
+  },
+});
