@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { LIMITS } from "../convex/domain/limits";
+import { built } from "./built";
 import { DEFAULT_CONCURRENCY, hostSummary, shutdownSignal, TRUST_FLAG, untilAborted } from "./daemon";
 import { openHome } from "./home";
 import { parseOrigin, wholeNumber } from "./input";
@@ -17,9 +17,6 @@ interface Options extends JsonOption {
   concurrency: number;
   trustAgents?: boolean;
 }
-
-/** The build puts these beside the CLI's own files. */
-const built = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 
 export function define(command: Command): void {
   command

@@ -17,7 +17,7 @@ const SUPERVISORS: Partial<Record<NodeJS.Platform, Supervisor>> = { linux: syste
 
 /** Variables that Slipway, git or an agent's login reads. */
 const RELEVANT =
-  /^(GITHUB_WEBHOOK_SECRET|SSH_AUTH_SOCK|GIT_(REMOTE_BASE|SSH\w*)|GNUPGHOME|(ANTHROPIC|CLAUDE|OPENAI|CODEX)_\w+)$/;
+  /^(GITHUB_WEBHOOK_SECRET|WEBHOOK_ALLOWED_HOSTS|SSH_AUTH_SOCK|GIT_(REMOTE_BASE|SSH\w*)|GNUPGHOME|(ANTHROPIC|CLAUDE|OPENAI|CODEX|CLERK)_\w+)$/;
 
 export function define(service: Command): void {
   const host = ["--host", "for `slipway host run`, in place of `slipway start`"] as const;

@@ -2,6 +2,8 @@ import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { execa } from "execa";
 import which from "which";
+import { hostFolders } from "../../host/folders";
+import { writeJson } from "../../host/json-file";
 
 const cliPath = () => join(process.env.SLIPWAY_TEST_BUILD ?? join(import.meta.dirname, "../../dist"), "slipway.js");
 
@@ -36,15 +38,20 @@ export function pathWithoutSandbox(folder: string): string {
   return folder;
 }
 
+/** Spares would cost every test a clone and an agent. `slipway host spares N` turns them on again. */
+export function keepNoSpares({ env }: Machine) {
+  writeJson(hostFolders(env.SLIPWAY_HOME).config, { spares: 0 });
+}
+
 export type Machine = ReturnType<typeof createMachine>;
 
 /** Someone's computer: a scratch HOME and a clean environment, in which the built `slipway` runs. */
-export function createMachine(folder: string, extraEnv: Record<string, string> = {}) {
+export function createMachine(folder: string, extraEnv: Record<string, string> = {}, program = cliPath()) {
   const home = join(folder, "home");
   mkdirSync(home, { recursive: true });
   const env = { PATH, HOME: home, SLIPWAY_HOME: join(home, ".slipway"), USER: "Owner", LANG: "C.UTF-8", ...extraEnv };
   const spawn = (args: string[], input = "") =>
-    execa(process.execPath, [cliPath(), ...args], {
+    execa(process.execPath, [program, ...args], {
       env,
       extendEnv: false,
       cwd: home,

@@ -8,7 +8,7 @@ import { TranscriptFold } from "../../convex/domain/transcript";
 import { hostFolders } from "../../host/folders";
 import { buildScriptedAgent, type Playbook, type Step, script } from "./agent";
 import { startGitHub } from "./github";
-import { createMachine, type Machine, pathWithoutSandbox, until } from "./machine";
+import { createMachine, keepNoSpares, type Machine, pathWithoutSandbox, until } from "./machine";
 
 export const REPOSITORY = "acme/shop";
 export const WEBHOOK_SECRET = "a-secret-for-tests";
@@ -34,6 +34,10 @@ export interface WorldOptions {
   /** Judges each pushed commit of acme/shop. By default all pass, and false leaves the repository with no CI. */
   ci?: false | Parameters<Awaited<ReturnType<typeof startGitHub>>["runCi"]>[1];
   env?: Record<string, string>;
+  /** An installed `slipway`, in place of the build. */
+  program?: string;
+  /** Leaves hosts their default of keeping spares. */
+  spares?: boolean;
   startArgs?: string[];
   agentArgs?: string[];
   /** More scripted agents for the server's host, by name. */
@@ -74,7 +78,12 @@ export async function startWorld(options: WorldOptions = {}) {
 
   const machines: Machine[] = [];
   async function addMachine(name: string, env: Record<string, string> = {}) {
-    const machine = createMachine(join(dir, name), { GIT_REMOTE_BASE: github.gitBase, ...options.env, ...env });
+    const machine = createMachine(
+      join(dir, name),
+      { GIT_REMOTE_BASE: github.gitBase, ...options.env, ...env },
+      options.program,
+    );
+    if (!options.spares) keepNoSpares(machine);
     machines.push(machine);
     await machine.cli("agent", "add", "scripted", "--", process.execPath, agent, ...agentArgs);
     return machine;
