@@ -1,4 +1,5 @@
 import { generateKeyPairSync, randomBytes, randomUUID } from "node:crypto";
+import { join } from "node:path";
 import { newSecret } from "../convex/domain/credential";
 import { readJson, writeJson } from "../host/json-file";
 
@@ -9,20 +10,22 @@ export interface ServerKeys {
   hostSecret: string;
 }
 
+export const keysPath = (home: string): string => join(home, "server", "keys.json");
+
+export function newKeys(): ServerKeys["env"] {
+  const { privateKey, publicKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  const label = { kid: randomUUID(), alg: "ES256", use: "sig" };
+  return {
+    SIGNING_KEY: JSON.stringify({ ...privateKey.export({ format: "jwk" }), ...label }),
+    JWKS: JSON.stringify({ keys: [{ ...publicKey.export({ format: "jwk" }), ...label }] }),
+    ENCRYPTION_KEY: randomBytes(32).toString("base64url"),
+  };
+}
+
 export function loadKeys(path: string): ServerKeys {
   const stored = readJson<ServerKeys>(path);
   if (stored) return stored;
-  const { privateKey, publicKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
-  const label = { kid: randomUUID(), alg: "ES256", use: "sig" };
-  const keys = {
-    env: {
-      SIGNING_KEY: JSON.stringify({ ...privateKey.export({ format: "jwk" }), ...label }),
-      JWKS: JSON.stringify({ keys: [{ ...publicKey.export({ format: "jwk" }), ...label }] }),
-      ENCRYPTION_KEY: randomBytes(32).toString("base64url"),
-    },
-    ownerSecret: newSecret(),
-    hostSecret: newSecret(),
-  };
+  const keys = { env: newKeys(), ownerSecret: newSecret(), hostSecret: newSecret() };
   writeJson(path, keys);
   return keys;
 }

@@ -15,7 +15,7 @@ import { version } from "../package.json";
 import { saveLogin } from "./account";
 import { log } from "./daemon";
 import { ownEnrolmentPath } from "./enrolment";
-import { loadKeys } from "./keys";
+import { keysPath, loadKeys } from "./keys";
 import { holdLock } from "./lock";
 
 export interface ServerOptions {
@@ -71,11 +71,16 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   await holdLock(home, "server", () => description);
   if (options.host) await holdLock(home, "host", () => description);
 
-  const keys = loadKeys(join(home, "server", "keys.json"));
+  const keys = loadKeys(keysPath(home));
   const backend = await startEmbedded({
     functions: options.functions,
     dataDir: join(home, "server", "data"),
-    env: { ...keys.env, ...hostVariables(["GITHUB_WEBHOOK_SECRET"]), STARTED_AT: String(Date.now()) },
+    env: {
+      ...keys.env,
+      ...hostVariables(["GITHUB_WEBHOOK_SECRET", "WEBHOOK_ALLOWED_HOSTS"]),
+      LISTEN_ADDRESS: options.listen,
+      STARTED_AT: String(Date.now()),
+    },
     host: options.listen,
     port: options.port,
     publicUrl: options.publicUrl,

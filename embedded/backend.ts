@@ -12,6 +12,8 @@ export interface Backend {
   readonly engine: Engine;
   readonly files: Files;
   readonly origin: string;
+  /** Where this process reaches its own listener. */
+  readonly localOrigin: string;
   readonly log: Log;
   /** Each running action, with the means to stop it. */
   readonly actions: Map<Promise<unknown>, () => void>;

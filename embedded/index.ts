@@ -48,7 +48,7 @@ export async function startEmbedded(options: EmbeddedOptions): Promise<Embedded>
   const host = LOOPBACK_FOR[options.host] ?? options.host;
   const url = `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
 
-  const starting = Runtime.start({ ...options, origin: publicOrigin || url, log });
+  const starting = Runtime.start({ ...options, origin: publicOrigin || url, localOrigin: url, log });
   server.on("error", (error) => log("error", `Could not accept a connection: ${error.message}`));
   server.on("request", (request, response) => {
     starting.then(({ backend }) => handleRequest(backend, site, request, response)).catch(() => response.destroy());

@@ -19,6 +19,7 @@ interface RuntimeOptions {
   dataDir: string;
   env: Record<string, string>;
   origin: string;
+  localOrigin: string;
   log: Log;
 }
 
@@ -46,13 +47,13 @@ export class Runtime {
     }
   }
 
-  private constructor({ functions, dataDir, env, origin, log }: RuntimeOptions) {
+  private constructor({ functions, dataDir, env, origin, localOrigin, log }: RuntimeOptions) {
     this.variables = { ...env, CONVEX_CLOUD_URL: origin, CONVEX_SITE_URL: origin };
     const deployment = new Deployment(functions, this.variables, log);
     const store = new Store(dataDir);
     const engine = new Engine(store);
     const files = new Files(dataDir, store, engine);
-    this.backend = { store, engine, files, origin, log, deployment, actions: new Map() };
+    this.backend = { store, engine, files, origin, localOrigin, log, deployment, actions: new Map() };
     this.sync = new SyncServer(this.backend);
     this.scheduler = new Scheduler(this.backend);
     process.on("unhandledRejection", containRejection);

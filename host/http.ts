@@ -61,7 +61,7 @@ export interface FileScope {
 async function fileRequest({ url, token, query }: FileScope, path: string, outgoing: Outgoing): Promise<Buffer> {
   const search = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]));
   const headers = { ...outgoing.headers, Authorization: `Bearer ${token}` };
-  const { status, body } = await send(`${url}${FILES_PATH}${path}?${search}`, { ...outgoing, headers });
+  const { status, body } = await send(`${url}/http${FILES_PATH}${path}?${search}`, { ...outgoing, headers });
   if (status === 200) return body;
   if (status >= 500)
     throw new Unreachable(`Slipway could not handle the file (status ${status}). Its log has the cause.`);

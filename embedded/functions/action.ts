@@ -46,6 +46,12 @@ export class Action extends Execution {
     return Date.now();
   }
 
+  /** The public address may belong to a proxy that this machine cannot reach or does not trust. */
+  override route(url: string): string {
+    const { origin, localOrigin } = this.backend;
+    return url.startsWith(`${origin}/`) ? localOrigin + url.slice(origin.length) : url;
+  }
+
   syscall(op: string, args: unknown): unknown {
     return dispatch(SYSCALLS, this, op, args);
   }

@@ -20,6 +20,11 @@ export abstract class Execution {
     readonly log: Log,
   ) {}
 
+  /** Where a request for `url` is really sent. */
+  route(url: string): string {
+    return url;
+  }
+
   /** Ends the function with `error`, whatever it is waiting for. */
   fail(error: unknown): void {
     this.interrupt?.(error);

@@ -82,8 +82,10 @@ async function actionFetch(input: RequestInfo | URL, init?: RequestInit): Promis
   signal?.throwIfAborted();
   signal?.addEventListener("abort", () => controller.abort(signal.reason));
   execution.cleanups.add(() => controller.abort());
+  const target =
+    input instanceof Request ? new Request(execution.route(input.url), input) : execution.route(String(input));
   // Connections are pooled beyond this action, and must not keep it alive.
-  return running.exit(() => fetch(input, { ...init, signal: controller.signal }));
+  return running.exit(() => fetch(target, { ...init, signal: controller.signal }));
 }
 
 function timer(name: string, start: (callback: () => void, ms?: number) => NodeJS.Timeout) {

@@ -45,9 +45,12 @@ async function route(backend: Backend, site: StaticSite | undefined, exchange: E
     if (!methods.includes(method)) throw new HttpError(405, "MethodNotAllowed", `Use ${methods.join(" or ")}.`);
     return serve(backend, exchange, match);
   }
+  const forApp = ["GET", "HEAD"].includes(method) && !/^\/(api|http)\//.test(url.pathname);
+  // On Convex, this prefix is how a client that knows only the API's origin reaches HTTP actions.
+  url.pathname = url.pathname.replace(/^\/http\//, "/");
   const handler = backend.deployment.router?.lookup(url.pathname, method as RoutableMethod)?.[0];
   if (handler) return serveHttpAction(backend, exchange, handler);
-  if (site && ["GET", "HEAD"].includes(method) && !url.pathname.startsWith("/api/")) return serveStatic(site, exchange);
+  if (site && forApp) return serveStatic(site, exchange);
   throw new HttpError(404, "NotFound", "No route matches this method and path.");
 }
 

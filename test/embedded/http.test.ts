@@ -58,6 +58,13 @@ describe("HTTP actions", () => {
     expect((await fetch(`${url}/empty`)).status).toBe(204);
   });
 
+  test("an action reaches its own backend's public URL directly, and routes answer under /http/ too", async () => {
+    const { run, notes } = await start({ publicUrl: "http://127.0.0.1:1" });
+    const reply = { url: "http://127.0.0.1:1/api/hooks/note" };
+    expect(await run("calls:postToSelf", { path: "/http/api/hooks/note" })).toEqual([reply, reply]);
+    expect(await notes()).toEqual(["text", "text"]);
+  });
+
   test("a throw gives a redacted 500, and no route gives 404", async () => {
     const { url, logs } = await start();
     const response = await fetch(`${url}/crash?token=secret`);
