@@ -3,6 +3,7 @@ import { hostname, userInfo } from "node:os";
 import { join } from "node:path";
 import { type FunctionArgs, type FunctionReturnType, getFunctionName } from "convex/server";
 import { internal } from "../convex/_generated/api";
+import { clerkVariables } from "../convex/domain/clerk";
 import { isEmail } from "../convex/domain/input";
 import { LIMITS } from "../convex/domain/limits";
 import { signInPath } from "../convex/domain/names";
@@ -17,6 +18,7 @@ import { log } from "./daemon";
 import { ownEnrolmentPath } from "./enrolment";
 import { keysPath, loadKeys } from "./keys";
 import { holdLock } from "./lock";
+import { pageHeaders } from "./page-headers";
 
 export interface ServerOptions {
   home: string;
@@ -36,13 +38,6 @@ export interface Server {
   signInUrl: string;
   stop(): Promise<void>;
 }
-
-const PAGE_HEADERS = {
-  "Content-Security-Policy":
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; frame-ancestors 'none'; base-uri 'none'",
-  "Referrer-Policy": "no-referrer",
-  "X-Content-Type-Options": "nosniff",
-};
 
 function listenFailure(error: unknown, { listen, port }: ServerOptions): unknown {
   const { code, syscall } = error as NodeJS.ErrnoException;
@@ -71,12 +66,14 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   await holdLock(home, "server", () => description);
   if (options.host) await holdLock(home, "host", () => description);
 
+  const clerk = clerkVariables(process.env);
   const keys = loadKeys(keysPath(home));
   const backend = await startEmbedded({
     functions: options.functions,
     dataDir: join(home, "server", "data"),
     env: {
       ...keys.env,
+      ...clerk,
       ...hostVariables(["GITHUB_WEBHOOK_SECRET", "WEBHOOK_ALLOWED_HOSTS"]),
       LISTEN_ADDRESS: options.listen,
       STARTED_AT: String(Date.now()),
@@ -85,7 +82,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     port: options.port,
     publicUrl: options.publicUrl,
     staticDir: options.staticDir,
-    staticHeaders: PAGE_HEADERS,
+    staticHeaders: pageHeaders(clerk),
     log: (_, message) => log(message),
   }).catch((error: unknown) => Promise.reject(listenFailure(error, options)));
   const { url } = backend;
