@@ -1,9 +1,10 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { ConvexHttpClient } from "convex/browser";
 import { api } from "../convex/_generated/api";
 import type { Id } from "../convex/_generated/dataModel";
 import type { Session } from "../convex/client/session";
+import { refusal } from "../convex/domain/refusal";
 import { type FileScope, httpClient } from "../host/http";
 import { readJson, writeJson } from "../host/json-file";
 import { homePath } from "./home";
@@ -33,6 +34,13 @@ export function saveLogin(home: string, login: Login): void {
   rmSync(join(home, "token.json"), { force: true });
 }
 
+/** Says whether there was one. */
+export function forgetLogin(): boolean {
+  const found = existsSync(join(homePath(), "login.json"));
+  for (const name of ["login.json", "token.json"]) rmSync(join(homePath(), name), { force: true });
+  return found;
+}
+
 export interface Account extends Login, Session {
   client: ConvexHttpClient;
   files: FileScope;
@@ -42,7 +50,8 @@ export async function authenticate(url: string, secret: string): Promise<{ clien
   const client = httpClient(url);
   const token = await client.action(api.auth.token, { secret });
   if (!token)
-    throw new Error(
+    throw refusal(
+      "signed-out",
       `${url} does not accept this sign-in or key. Run \`slipway login LINK\` with a new link, or make a new key.`,
     );
   client.setAuth(token);
@@ -51,12 +60,12 @@ export async function authenticate(url: string, secret: string): Promise<{ clien
 
 /** A workspace goes by its slug or its name. With none wanted, it is the person's first. */
 export async function findWorkspace(client: ConvexHttpClient, wanted?: string) {
-  const { user, workspaces } = await client.query(api.workspaces.mine, {});
+  const { user, workspaces, appUrl } = await client.query(api.workspaces.mine, {});
   const typed = wanted?.trim().toLowerCase();
   const workspace = typed
     ? (workspaces.find(({ slug }) => slug === typed) ?? workspaces.find(({ name }) => name.toLowerCase() === typed))
     : workspaces[0];
-  if (workspace) return { user, workspace, publicUrl: client.url };
+  if (workspace) return { user, workspace, publicUrl: appUrl };
   if (workspaces.length === 0) throw new Error(`${user.name} belongs to no workspace. Ask for an invitation.`);
   throw new Error(`You have no workspace "${wanted}". Use one of: ${workspaces.map(({ slug }) => slug).join(", ")}.`);
 }

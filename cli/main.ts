@@ -11,9 +11,13 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   host: () => import("./host"),
   service: () => import("./service"),
   doctor: () => import("./doctor"),
+  workspace: () => import("./workspace"),
+  member: () => import("./member"),
   invite: () => import("./invite"),
   login: () => import("./login"),
   "login-link": () => import("./login-link"),
+  logout: () => import("./logout"),
+  device: () => import("./device"),
   "api-key": () => import("./api-key"),
   sweep: () => import("./sweep"),
 };
