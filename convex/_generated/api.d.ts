@@ -36,6 +36,7 @@ import type * as domain_input from "../domain/input.js";
 import type * as domain_limits from "../domain/limits.js";
 import type * as domain_names from "../domain/names.js";
 import type * as domain_notifications from "../domain/notifications.js";
+import type * as domain_pagePolicy from "../domain/pagePolicy.js";
 import type * as domain_polling from "../domain/polling.js";
 import type * as domain_pullRequest from "../domain/pullRequest.js";
 import type * as domain_refusal from "../domain/refusal.js";
@@ -170,6 +171,7 @@ declare const fullApi: ApiFromModules<{
   "domain/limits": typeof domain_limits;
   "domain/names": typeof domain_names;
   "domain/notifications": typeof domain_notifications;
+  "domain/pagePolicy": typeof domain_pagePolicy;
   "domain/polling": typeof domain_polling;
   "domain/pullRequest": typeof domain_pullRequest;
   "domain/refusal": typeof domain_refusal;
