@@ -20,7 +20,8 @@ export default defineConfig({
       suite("support"),
       suite("e2e", built),
       suite("agents", built),
-      suite("deploy"),
+      suite("deploy", built),
+      suite("package", { testTimeout: 600_000 }),
     ],
   },
 });

@@ -69,6 +69,7 @@ const HTTP_STATUS: Record<RefusalCode, number> = {
   "lease-lost": 403,
   "not-found": 404,
   invalid: 400,
+  conflict: 409,
 };
 
 function fileAction(handle: (ctx: ActionCtx, request: Request, caller: Caller) => Promise<Response>) {

@@ -10,6 +10,7 @@ import { createDraft, editIssue, findIssue, requireIssue, vAgentChoice, vIssueEd
 import { requireProject } from "./model/projects";
 import { reconcile } from "./model/reconcile";
 import {
+  requestFreshSession,
   requestPublish,
   requestReset,
   requestResume,
@@ -133,4 +134,5 @@ function control(request: typeof requestStop) {
 export const stop = control(requestStop);
 export const resume = control(requestResume);
 export const publish = control(requestPublish);
+export const freshSession = control(requestFreshSession);
 export const reset = control(requestReset);

@@ -3,6 +3,7 @@ import { internalMutation } from "./_generated/server";
 import { rearmOverdueDeadlines } from "./model/deadlines";
 import { pruneDeliveries } from "./model/deliveries";
 import { sweepOrphans } from "./model/orphans";
+import { judgeAgain } from "./model/projects";
 import { reconcile } from "./model/reconcile";
 import { meetDeadline } from "./model/recovery";
 import { sweepWatches } from "./model/watches";
@@ -23,6 +24,7 @@ export const sweep = internalMutation({
     await rearmOverdueDeadlines(ctx);
     await sweepOrphans(ctx, "in-progress");
     await sweepOrphans(ctx, "todo");
+    await sweepOrphans(ctx, "review");
     await sweepWatches(ctx);
     await pruneDeliveries(ctx);
   },
@@ -31,4 +33,9 @@ export const sweep = internalMutation({
 export const reconcileIssue = internalMutation({
   args: { issueId: v.id("issues") },
   handler: (ctx, { issueId }): Promise<void> => reconcile(ctx, issueId),
+});
+
+export const judgeProject = internalMutation({
+  args: { projectId: v.id("projects") },
+  handler: (ctx, { projectId }): Promise<void> => judgeAgain(ctx, projectId),
 });

@@ -4,12 +4,15 @@ import { literals } from "convex-helpers/validators";
 import { vAutomation } from "./domain/automation";
 import { vCheckpoint } from "./domain/checkpoint";
 import { vSpent } from "./domain/followUps";
+import { vMergeMethod } from "./domain/merge";
 import { vChanges, vSlashCommand } from "./domain/report";
 import { vRepository } from "./domain/repository";
-import { vRunState, vUsage } from "./domain/run";
+import { vRunKind, vRunState, vUsage } from "./domain/run";
 import { vHostProfile } from "./domain/scheduling";
 import { vPinnedStatus, vStatus } from "./domain/status";
 import { vAttachment, vDelivery, vEntry, vQuestionFields } from "./domain/transcript";
+import { vReviewStep } from "./domain/verdict";
+import { autopilotTables } from "./tables/autopilot";
 import { githubTables } from "./tables/github";
 import { issueTables } from "./tables/issues";
 import { notificationTables } from "./tables/notifications";
@@ -33,6 +36,11 @@ export default defineSchema({
     ignoredChecks: v.array(v.string()),
     trustedBots: v.array(v.string()),
     deploymentEnvironment: v.optional(v.string()),
+    reviewerAgent: v.optional(v.string()),
+    reviewerModel: v.optional(v.string()),
+    reviewerInstructions: v.optional(v.string()),
+    mergeMethod: v.optional(vMergeMethod),
+    paused: v.optional(v.boolean()),
   }).index("by_workspace_key", ["workspaceId", "key"]),
 
   /** Opened only for the host that holds a run of the project. */
@@ -59,6 +67,8 @@ export default defineSchema({
     /** The host that has the checkout. */
     hostId: v.optional(v.id("hosts")),
     session: v.optional(v.object({ id: v.string(), agent: v.string() })),
+    /** A person gave that session up, so the next run starts another. */
+    sessionAbandoned: v.optional(v.boolean()),
     /** Messages that an agent was given, and that a session resumed from the checkpoint may not hold. */
     unheard: v.array(v.id("messages")),
     commands: v.array(vSlashCommand),
@@ -71,6 +81,22 @@ export default defineSchema({
     spent: vSpent,
     /** A run that had ended when a person pushed, approved or resumed. */
     movedOnFrom: v.optional(v.id("runs")),
+    /**
+     * Whether the branch may be built. Its first claim sets this from Plan first, and from then on only an approval
+     * opens it, whatever becomes of the setting.
+     */
+    gate: v.optional(literals("closed", "open")),
+    planId: v.optional(v.id("plans")),
+    /** The attempt that is queued or running. */
+    reviewId: v.optional(v.id("reviews")),
+    /** The merged change that this issue documents. */
+    documents: v.optional(
+      v.object({ key: v.string(), title: v.string(), sha: v.optional(v.string()), url: v.string() }),
+    ),
+    /** The last round whose merge has been followed up. */
+    mergedRound: v.optional(v.number()),
+    /** The latest events that people were told of, so that a status that flaps tells them once. */
+    notified: v.optional(v.array(v.string())),
     /** Follow-ups whose answer is still to be posted on GitHub. */
     replies: v.array(
       v.object({
@@ -90,7 +116,11 @@ export default defineSchema({
     actor: v.string(),
     event: v.union(
       v.object({ type: v.literal("status"), from: vStatus, to: vStatus }),
-      v.object({ type: v.literal("note"), text: v.string() }),
+      v.object({
+        type: v.literal("note"),
+        text: v.string(),
+        review: v.optional(v.object({ id: v.id("reviews"), step: vReviewStep, transcriptId: v.id("transcripts") })),
+      }),
     ),
   }).index("by_issue", ["issueId"]),
 
@@ -134,7 +164,12 @@ export default defineSchema({
     .index("by_lease_key", ["runId", "fence", "key"]),
 
   /** Never changes, so viewers can check access against it without re-running on each append. */
-  transcripts: defineTable({ workspaceId: v.id("workspaces"), issueId: v.id("issues") }).index("by_issue", ["issueId"]),
+  transcripts: defineTable({
+    workspaceId: v.id("workspaces"),
+    issueId: v.id("issues"),
+    /** A reviewer's log, which is no part of the issue's chat. */
+    review: v.optional(v.literal(true)),
+  }).index("by_issue", ["issueId", "review"]),
 
   /** See `Row` in domain/transcript.ts. The row with the highest `seq` is never deleted, so it is the counter too. */
   transcriptRows: defineTable({
@@ -178,7 +213,8 @@ export default defineSchema({
     projectId: v.id("projects"),
     issueId: v.id("issues"),
     transcriptId: v.id("transcripts"),
-    kind: v.literal("implement"),
+    kind: vRunKind,
+    reviewId: v.optional(v.id("reviews")),
     agent: v.string(),
     model: v.optional(v.string()),
     effort: v.optional(v.string()),
@@ -197,7 +233,7 @@ export default defineSchema({
     claimedAt: v.optional(v.number()),
     endedAt: v.optional(v.number()),
   })
-    .index("by_issue", ["issueId"])
+    .index("by_issue", ["issueId", "reviewId"])
     .index("by_issue_lease", ["issueId", "lease"])
     .index("by_host_lease", ["hostId", "lease"])
     .index("by_project_lease", ["projectId", "lease"]),
@@ -251,6 +287,7 @@ export default defineSchema({
 
   ...peopleTables,
   ...issueTables,
+  ...autopilotTables,
   ...githubTables,
   ...notificationTables,
   ...togetherTables,

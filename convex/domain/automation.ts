@@ -8,6 +8,13 @@ const vSwitches = v.object({
   rerunFailed: v.boolean(),
   /** Only comments that say `/slipway` reach the agent. */
   mentionOnly: v.boolean(),
+  autoReview: v.boolean(),
+  planFirst: v.boolean(),
+  /** The reviewer agent approves plans. A person always may. */
+  agentApprovesPlans: v.boolean(),
+  autoMerge: v.boolean(),
+  /** A merge is followed by an issue that brings the docs in line. */
+  document: v.boolean(),
 });
 export type Automation = Infer<typeof vSwitches>;
 
@@ -20,7 +27,23 @@ export const DEFAULT_AUTOMATION: Automation = {
   answerReviews: true,
   rerunFailed: false,
   mentionOnly: false,
+  autoReview: false,
+  planFirst: false,
+  agentApprovesPlans: false,
+  autoMerge: false,
+  document: false,
 };
+
+/** From Todo to merged with nobody's help. */
+export const AUTOPILOT = {
+  createPr: true,
+  answerCi: true,
+  answerReviews: true,
+  autoReview: true,
+  planFirst: true,
+  agentApprovesPlans: true,
+  autoMerge: true,
+} as const satisfies Partial<Automation>;
 
 /** The settings that decide what GitHub's facts mean for an issue. */
 export interface Rules extends Automation {

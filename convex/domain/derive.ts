@@ -1,6 +1,7 @@
 import { DEPLOYMENT_PRECEDENCE, type DeploymentStatus } from "./deployments";
-import { isActive, type RunState } from "./run";
-import { haltsWork, type PinnedStatus, REVIEW_PRECEDENCE, type ReviewStatus, type Status } from "./status";
+import type { PlanWait } from "./plan";
+import { isActive, type RunKind, type RunState } from "./run";
+import { type Column, haltsWork, type PinnedStatus, REVIEW_PRECEDENCE, type ReviewStatus, type Status } from "./status";
 
 export type PullRequestFacts = {
   /** False for one that dates from before the issue was last reopened or reset. */
@@ -15,12 +16,14 @@ export interface IssueFacts {
   pinned?: PinnedStatus;
   /** Someone asked for work that no run has picked up yet. */
   runWanted: boolean;
-  /** The latest run. `stranded` means that it has been blocked for long with no host to take it. */
-  run?: { state: RunState; reason?: string; stranded?: boolean };
+  /** The latest run but for reviews. `stranded` means that it has been blocked for long with no host to take it. */
+  run?: { kind: RunKind; state: RunState; reason?: string; stranded?: boolean };
   /** A person has pushed or approved since the latest run, which leaves its failure behind. */
   movedOn?: boolean;
   /** Why only a person can take an open pull request further. */
   stuck?: string;
+  /** Set while a plan is proposed. */
+  plan?: PlanWait;
   question?: "question" | "permission";
   /** A pushed branch whose pull request is not open yet. */
   opening?: { state: "trying" | "retrying" | "stuck"; reason?: string };
@@ -31,6 +34,8 @@ export interface IssueFacts {
 
 export interface Derived {
   status: Status;
+  /** Where it is not the status's usual one. */
+  column?: Column;
   /** What the issue waits for, where the status does not say it all. */
   reason?: string;
 }
@@ -61,8 +66,10 @@ export function deriveStatus(facts: IssueFacts): Derived {
 
   if (run?.state === "held" || run?.state === "blocked") return { status: run.state, reason: run.reason };
   if (run?.state === "preparing") return { status: "queued" };
+  if (run?.state === "working" && run.kind === "plan") return { status: "planning" };
   if (run?.state === "working" || opening?.state === "trying") return { status: "in-progress" };
   if (opening?.state === "retrying") return { status: "blocked", reason: opening.reason };
+  if (facts.plan && !active && !settled) return whilePlanWaits(facts.plan);
 
   const review = REVIEW_PRECEDENCE.find((status) => reviews.includes(status));
   if (review) return { status: review, reason: reviewReason(pullRequests, review) };
@@ -72,10 +79,17 @@ export function deriveStatus(facts: IssueFacts): Derived {
 
   const untouched = run?.state === "completed" && facts.changes === "none";
   if (untouched && pullRequests.some((pull) => pull.state === "merged")) return { status: "merged" };
+  if (untouched && run.kind === "document") return { status: "completed", reason: "The docs needed no change." };
   if (run?.state === "cancelled") {
     return { status: "waiting-for-input", reason: "The run was stopped. Send a message or Retry to carry on." };
   }
-  return { status: "waiting-for-input", reason: NO_CHANGES_PUBLISHED[facts.changes] };
+  const unplanned = run?.kind === "plan" && "The agent stopped without submitting a plan. Send it a message.";
+  return { status: "waiting-for-input", reason: unplanned || NO_CHANGES_PUBLISHED[facts.changes] };
+}
+
+function whilePlanWaits({ for: whom, reason }: PlanWait): Derived {
+  if (whom === "rescue") return { status: "awaiting-human", reason };
+  return { status: "planning", reason, ...((whom === "person" || whom === "retry") && { column: "needs-you" }) };
 }
 
 function reviewReason(pullRequests: PullRequestFacts[], review: ReviewStatus): string | undefined {

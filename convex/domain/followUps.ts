@@ -1,14 +1,15 @@
 import { type Infer, v } from "convex/values";
 import type { Rules } from "./automation";
 import type { Check } from "./checks";
-import { REPAIR_ATTEMPTS } from "./limits";
+import { REPAIR_ATTEMPTS, REVIEW_ATTEMPTS } from "./limits";
 import { type Assessment, assess, listed, type ReviewFacts } from "./pullRequest";
 import { type Decision, isTrusted, mentionsSlipway, type Remark } from "./reviews";
+import { isSpent } from "./verdict";
 
 /** Automatic follow-ups sent since a person last acted. */
-export const vSpent = v.object({ ci: v.number(), conflict: v.number(), bots: v.number() });
+export const vSpent = v.object({ ci: v.number(), conflict: v.number(), bots: v.number(), plans: v.number() });
 export type Spent = Infer<typeof vSpent>;
-export const NOTHING_SPENT: Spent = { ci: 0, conflict: 0, bots: 0 };
+export const NOTHING_SPENT: Spent = { ci: 0, conflict: 0, bots: 0, plans: 0 };
 
 /** A cause that has been put to the agent, and the head at that time. `rerequested` is for a review that it answered. */
 export const vFix = v.object({ cause: v.string(), sha: v.string(), rerequested: v.optional(v.boolean()) });
@@ -17,6 +18,8 @@ export type Fix = Infer<typeof vFix>;
 export const reviewCause = (reviewId: number): string => `review/${reviewId}`;
 
 export const isReviewCause = (cause: string): boolean => cause.startsWith("review/");
+
+export const verdictCause = (reviewId: string): string => `verdict/${reviewId}`;
 
 export interface FollowedPull extends ReviewFacts {
   fixes: Fix[];
@@ -42,11 +45,14 @@ export interface FollowUpFacts<Pull extends FollowedPull = FollowedPull, Said ex
   remarks: Said[];
 }
 
+type ReviewId = NonNullable<ReviewFacts["head"]["verdict"]>["reviewId"];
+
 export type FollowUp<Pull, Said> =
   | { type: "discard"; remarks: Said[] }
   | { type: "relay"; remarks: Said[]; byPerson: boolean }
   | { type: "rerun"; pull: Pull; checks: Check[] }
   | { type: "fix"; pull: Pull; budget: "ci" | "conflict"; cause: string; checks: Check[] }
+  | { type: "findings"; pull: Pull; reviewId: ReviewId }
   | { type: "rerequest"; pull: Pull; request: Decision };
 
 /** A request for changes, with its inline comments, needs no mention, and lapses when its reviewer relents. */
@@ -65,10 +71,12 @@ interface Cause {
 }
 
 /** What is wrong with the head that the project wants the agent to mend. */
-function causesOf(pull: FollowedPull, { ci, checks, conflicted }: Assessment, rules: Rules): Cause[] {
+function causesOf(pull: FollowedPull, { ci, checks, conflicted, approved }: Assessment, rules: Rules): Cause[] {
   const causes: Cause[] = [];
-  if (conflicted && (rules.answerCi || rules.answerReviews)) {
-    const description = `#${pull.number} conflicts with ${pull.base}`;
+  // Being behind matters only to a merge, and every merge of another pull request would bring it about again.
+  const behind = rules.autoMerge && approved && ci !== "running" && pull.head.protection?.kind === "behind";
+  if ((conflicted || behind) && (rules.answerCi || rules.answerReviews)) {
+    const description = `#${pull.number} ${conflicted ? "conflicts with" : "is behind"} ${pull.base}`;
     causes.push({ budget: "conflict", cause: `conflict/${pull.headSha}`, checks: [], description });
   }
   if (ci === "failed" && rules.answerCi) {
@@ -86,6 +94,7 @@ export interface Plan<Pull, Said> {
 }
 
 const WAY_ON = "Send the agent a message, or push a fix.";
+const OR_APPROVE = "Send the agent a message, push a fix, or continue with human review.";
 
 export function planFollowUps<Pull extends FollowedPull, Said extends Remark>(
   facts: FollowUpFacts<Pull, Said>,
@@ -96,16 +105,28 @@ export function planFollowUps<Pull extends FollowedPull, Said extends Remark>(
     return { steps: facts.remarks.length > 0 ? [{ type: "discard", remarks: facts.remarks }] : [] };
 
   const assessment = pull && assess(pull, rules);
-  const talk = planRemarks(facts, assessment?.requests ?? []);
-  if (!pull || !assessment) return talk;
+  const remarks = planRemarks(facts, assessment?.requests ?? []);
+  if (!pull || !assessment) return remarks;
+  const talk = { ...remarks, steps: [...remarks.steps, ...planFindings(facts, pull, assessment)] };
   const { ci, checks } = assessment;
   if (ci === "failed" && rules.rerunFailed && !pull.head.rerun && checks.some(({ workflow }) => workflow)) {
     return { ...talk, steps: [...talk.steps, { type: "rerun", pull, checks }] };
   }
   // A host fetches the base and other people's commits when a run starts, so a fix waits for a run of its own.
-  if (facts.busy || facts.gaveUp || talk.steps.some(({ type }) => type === "relay")) return talk;
+  if (facts.busy || facts.gaveUp || talk.steps.some(({ type }) => type === "relay" || type === "findings")) return talk;
   const repairs = planRepairs(facts, pull, assessment);
   return { steps: [...talk.steps, ...repairs.steps], stuck: repairs.stuck ?? talk.stuck };
+}
+
+/** They need no run of their own, so they go with the message of a person who has just refilled the cycle. */
+function planFindings<Pull extends FollowedPull, Said extends Remark>(
+  { rules, gaveUp }: FollowUpFacts<Pull, Said>,
+  pull: Pull,
+  { verdict }: Assessment,
+): FollowUp<Pull, Said>[] {
+  const reviewId = pull.head.verdict?.reviewId;
+  if (verdict !== "changes-requested" || !reviewId || !rules.answerReviews || gaveUp || isSpent(pull.cycle)) return [];
+  return pull.fixes.some(({ cause }) => cause === verdictCause(reviewId)) ? [] : [{ type: "findings", pull, reviewId }];
 }
 
 function planRemarks<Pull extends FollowedPull, Said extends Remark>(
@@ -138,6 +159,11 @@ function planRepairs<Pull extends FollowedPull, Said extends Remark>(
     } else if (spent[cause.budget] < REPAIR_ATTEMPTS) plan.steps.push({ type: "fix", pull, ...cause });
     else plan.stuck = `${description} after ${REPAIR_ATTEMPTS} automatic fixes. ${WAY_ON}`;
   }
+  const { verdict } = pull.head;
+  if (verdict && assessment.verdict === "changes-requested" && fixFor(verdictCause(verdict.reviewId)) && !movedOn) {
+    if (plan.steps.length === 0)
+      plan.stuck ??= `The reviewer requested changes on #${pull.number}, and the agent pushed none. ${OR_APPROVE}`;
+  }
   for (const request of pull.awaited ? [] : assessment.requests) {
     const fix = fixFor(reviewCause(request.id));
     if (fix?.sha === pull.headSha && !movedOn) {
@@ -149,9 +175,19 @@ function planRepairs<Pull extends FollowedPull, Said extends Remark>(
   return plan;
 }
 
-/** Checks that ended with no result are nothing that an agent can mend. */
-export function stalledReason(number: number, { ci, checks }: Assessment): string | undefined {
-  if (ci !== "stalled") return undefined;
-  const names = listed(checks.map(({ name }) => name));
-  return `On #${number}, ${names} ended with no result: cancelled, stale or waiting for approval. Re-run it on GitHub, or have the project ignore it.`;
+/** What is wrong with a pull request that no agent can mend, whoever's it is. */
+export function deadEnd({ number, cycle, head }: ReviewFacts, assessment: Assessment): string | undefined {
+  const { ci, checks, verdict, automatic, status } = assessment;
+  if (ci === "stalled") {
+    const names = listed(checks.map(({ name }) => name));
+    return `On #${number}, ${names} ended with no result: cancelled, stale or waiting for approval. Re-run it on GitHub, or have the project ignore it.`;
+  }
+  if (verdict === "changes-requested" && isSpent(cycle)) {
+    return `The reviewer still requests changes on #${number} after ${REVIEW_ATTEMPTS} reviews. ${OR_APPROVE}`;
+  }
+  if (automatic === "spent") {
+    return `#${number} has a new commit, and its ${REVIEW_ATTEMPTS} automatic reviews are used up. ${OR_APPROVE}`;
+  }
+  const refused = status === "approved" && head.merge?.answer?.state === "refused" && !head.merge.by;
+  return refused ? `${assessment.reason} Mend that, then press Merge.` : undefined;
 }

@@ -26,6 +26,14 @@ export const LIMITS = {
   /** Comments in one follow-up, and the characters kept of each. */
   remarks: 50,
   remarkLength: 10_000,
+  planLength: 60_000,
+  /** A reviewer's summary, its findings, and the characters kept of each. */
+  summaryLength: 10_000,
+  findings: 40,
+  findingLength: 2000,
+  instructionsLength: 20_000,
+  /** The latest plans, and reviews, that an issue lists. */
+  listedVersions: 50,
   /** Entries in a project's list of ignored checks, or of trusted bots. */
   listedNames: 50,
   repositories: 500,
@@ -39,6 +47,8 @@ export const LIMITS = {
   agents: 20,
   concurrency: 64,
   projectCap: 200,
+  /** Issues of each column that a change of settings reaches at once. A transaction schedules 1,000 functions at most. */
+  judgedAgain: 300,
   workspaces: 50,
   pageSize: 200,
 } as const;
@@ -71,3 +81,9 @@ export const TIMES = {
 
 /** How often one fault is repaired before a person is asked. */
 export const REPAIR_ATTEMPTS = 3;
+
+/** Completed automatic reviews in one cycle. */
+export const REVIEW_ATTEMPTS = 3;
+
+/** Failures in a row that pause automatic review. */
+export const REVIEW_FAILURES = 2;

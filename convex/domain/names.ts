@@ -3,6 +3,7 @@ import { invalid } from "./refusal";
 
 /** The author of automatic follow-ups, and the actor of what Slipway does by itself. */
 export const SLIPWAY = "Slipway";
+export const REVIEWER = "The reviewer";
 
 export function parsePersonName(input: string): string {
   const name = parseLine("name", input);

@@ -40,6 +40,11 @@ export function pollInterval({ expecting, unchangedFor, webhooksHealthy }: Tempo
   return expecting ? POLLING.hurried : POLLING.active;
 }
 
+/** A wanted merge waits for a read that finds nothing new, and for GitHub to work out that it can be done. */
+export function mergeDelay(unchangedFor: number): number {
+  return unchangedFor < POLLING.grace ? POLLING.betweenWrites : POLLING.active;
+}
+
 /** After the `failures`th failed read in a row. */
 export function retryDelay(failures: number, passing: boolean): number {
   return Math.min(POLLING.hurried * 2 ** (failures - 1), passing ? POLLING.quiet : POLLING.idle);

@@ -2,8 +2,10 @@ import { type Infer, v } from "convex/values";
 import { literals } from "convex-helpers/validators";
 import type { Rules } from "./automation";
 import { type Check, type CheckState, judgeChecks, vCheck } from "./checks";
+import { mergeReason, vMerge } from "./merge";
 import { type Decision, isTrusted, vDecision } from "./reviews";
 import type { ReviewStatus } from "./status";
+import { isSpent, pauseReason, type Verdict, vCycle, vReviewed } from "./verdict";
 
 export const vPullRequestState = literals("open", "merged", "closed");
 
@@ -27,6 +29,10 @@ export type PullRequest = Infer<typeof vPullRequest>;
 
 export const vMergeability = literals("mergeable", "conflicted", "unknown");
 
+/** What GitHub's branch protection still asks for. `behind` means that the branch must hold its base's latest commit. */
+export const vProtection = v.object({ kind: literals("blocked", "behind"), text: v.string() });
+export type Protection = Infer<typeof vProtection>;
+
 /** What is known about the head commit. A new commit starts with none of it. */
 export const vHead = v.object({
   seenAt: v.number(),
@@ -36,6 +42,11 @@ export const vHead = v.object({
   mergeability: vMergeability,
   /** Slipway has asked for a re-run. `waitingFor` holds the failures that it has yet to replace. */
   rerun: v.optional(v.object({ at: v.number(), waitingFor: v.array(v.string()) })),
+  protection: v.optional(vProtection),
+  ...vReviewed.fields,
+  /** The member who approved it in Slipway. */
+  approvedBy: v.optional(v.string()),
+  merge: v.optional(vMerge),
 });
 export type Head = Infer<typeof vHead>;
 
@@ -47,6 +58,9 @@ export function newHead(now: number): Head {
 export const vReviewFacts = v.object({
   head: vHead,
   decisions: v.array(vDecision),
+  cycle: vCycle,
+  /** A member chose to go on with human review, so there are no more automatic attempts. */
+  manual: v.optional(v.boolean()),
   /** A host has pushed this commit, and GitHub has yet to show it. */
   awaited: v.optional(v.object({ sha: v.string(), at: v.number() })),
 });
@@ -63,6 +77,12 @@ export interface Assessment {
   requests: Decision[];
   /** Trusted reviewers' approvals of the head. */
   approvals: Decision[];
+  /** The reviewer agent's on the head, unless someone's approval has taken its place. */
+  verdict?: Verdict;
+  /** An approval of any kind names the head. */
+  approved: boolean;
+  /** Set while the head lacks the automatic review that it should get. */
+  automatic?: "due" | "paused" | "spent";
 }
 
 export function listed(names: string[]): string {
@@ -76,27 +96,44 @@ function judgeCi({ head, awaited }: ReviewFacts, rules: Rules): Pick<Assessment,
   return { ci: state ?? (head.matured ? "absent" : "running"), checks };
 }
 
+function automaticReview(pull: ReviewFacts, requests: Decision[], rules: Rules): Assessment["automatic"] {
+  const { head, draft, manual, cycle, headSha } = pull;
+  if (!rules.autoReview || manual || draft || head.verdict || requests.some(({ sha }) => sha === headSha))
+    return undefined;
+  return isSpent(cycle) ? "spent" : pauseReason(head) ? "paused" : "due";
+}
+
 export function assess(pull: ReviewFacts, rules: Rules): Assessment {
+  const { head, headSha, awaited } = pull;
   const trusted = pull.decisions.filter(({ author }) => isTrusted(author, rules.trustedBots));
+  const requests = trusted.filter(({ state }) => state === "changes-requested");
+  const approvals = trusted.filter(({ state, sha }) => state === "approved" && sha === headSha && !awaited);
+  const vouched = approvals.length > 0 || (head.approvedBy !== undefined && !awaited);
+  const verdict = vouched || awaited ? undefined : head.verdict?.is;
+  const { ci, checks } = judgeCi(pull, rules);
+  const conflicted = !awaited && head.mergeability === "conflicted";
+  const reviewable = (ci === "passed" || ci === "absent") && !conflicted && !vouched;
   const findings = {
-    ...judgeCi(pull, rules),
-    conflicted: !pull.awaited && pull.head.mergeability === "conflicted",
-    requests: trusted.filter(({ state }) => state === "changes-requested"),
-    approvals: trusted.filter(({ state, sha }) => state === "approved" && sha === pull.headSha && !pull.awaited),
+    ...{ ci, checks, conflicted, requests, approvals, verdict },
+    approved: vouched || verdict === "approved",
+    automatic: reviewable ? automaticReview(pull, requests, rules) : undefined,
   };
-  return { ...findings, ...verdictOn(pull, findings) };
+  return { ...findings, ...statusOf(pull, findings) };
 }
 
 /** The first rule that applies. */
-function verdictOn(
+function statusOf(
   pull: ReviewFacts,
-  { ci, checks, conflicted, requests, approvals }: Omit<Assessment, "status">,
+  { ci, checks, conflicted, requests, verdict, approved, automatic }: Omit<Assessment, "status">,
 ): Pick<Assessment, "status" | "reason"> {
   if (requests.length > 0) {
     const who = listed(requests.map(({ author }) => author.login));
     const answered = requests.every(({ sha }) => sha !== (pull.awaited?.sha ?? pull.headSha));
     const reason = answered ? `Waiting for ${who} to review again.` : `${who} requested changes.`;
     return { status: "changes-requested", reason };
+  }
+  if (verdict === "changes-requested") {
+    return { status: "changes-requested", reason: `The reviewer requested changes on #${pull.number}.` };
   }
   if (ci === "failed") return { status: "tests-failed", reason: `${listed(checks.map(({ name }) => name))} failed.` };
   const conflict = conflicted ? `#${pull.number} conflicts with ${pull.base}.` : undefined;
@@ -106,5 +143,10 @@ function verdictOn(
   }
   if (conflict) return { status: "ready-for-review", reason: conflict };
   if (pull.draft) return { status: "ready-for-review", reason: `#${pull.number} is a draft.` };
-  return { status: approvals.length > 0 ? "approved" : "ready-for-review" };
+  const { protection, merge } = pull.head;
+  if (approved && protection) return { status: "ready-for-review", reason: protection.text };
+  if (approved) return { status: "approved", reason: merge && mergeReason(pull.number, merge) };
+  if (automatic === "due") return { status: "reviewing" };
+  const comments = verdict && `The reviewer left the decision on #${pull.number} to a person.`;
+  return { status: "ready-for-review", reason: automatic === "paused" ? pauseReason(pull.head) : comments };
 }

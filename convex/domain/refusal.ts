@@ -1,6 +1,6 @@
 import { ConvexError } from "convex/values";
 
-export type RefusalCode = "signed-out" | "not-found" | "forbidden" | "invalid" | "lease-lost";
+export type RefusalCode = "signed-out" | "not-found" | "forbidden" | "invalid" | "conflict" | "lease-lost";
 
 type RefusalData = { code: RefusalCode; message: string };
 

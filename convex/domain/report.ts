@@ -2,6 +2,7 @@ import { type Infer, v } from "convex/values";
 import { vCheckpoint } from "./checkpoint";
 import { vOutcome, vUsage } from "./run";
 import { vAgentEntry, vQuestionFields } from "./transcript";
+import { vOpinion } from "./verdict";
 
 export const vSlashCommand = v.object({ name: v.string(), description: v.string() });
 
@@ -25,6 +26,9 @@ export const vReport = v.union(
   v.object({ type: v.literal("delivered"), messageIds: v.array(v.id("messages")) }),
   v.object({ type: v.literal("asked"), key: v.string(), ...vQuestionFields.fields }),
   v.object({ type: v.literal("suggested"), title: v.string(), body: v.string() }),
+  v.object({ type: v.literal("plan"), text: v.string() }),
+  /** It counts when the run ends, and a later one replaces it. */
+  v.object({ type: v.literal("verdict"), ...vOpinion.fields }),
   v.object({ type: v.literal("usage"), usage: vUsage }),
   v.object({ type: v.literal("changes"), changes: v.optional(vChanges), unpublished: v.boolean() }),
   v.object({ type: v.literal("pushed"), base: v.string(), sha: v.string(), title: v.string(), body: v.string() }),

@@ -2,6 +2,9 @@ import { type Infer, v } from "convex/values";
 import { literals } from "convex-helpers/validators";
 import { REPAIR_ATTEMPTS, TIMES } from "./limits";
 
+export const vRunKind = literals("plan", "implement", "review", "document");
+export type RunKind = Infer<typeof vRunKind>;
+
 export const RUN_STATES = [
   "queued",
   "preparing",
@@ -33,6 +36,10 @@ const RUN_STATUS_OF: Record<RunState, RunStatus> = {
 
 export function runStatusOf(state: RunState): RunStatus {
   return RUN_STATUS_OF[state];
+}
+
+export function isRunning(state: RunState): boolean {
+  return RUN_STATUS_OF[state] === "running";
 }
 
 export function isActive(state: RunState): boolean {

@@ -7,9 +7,9 @@ export const PRIORITIES = ["urgent", "high", "medium", "low"] as const;
 export type Priority = (typeof PRIORITIES)[number];
 export const vPriority = literals(...PRIORITIES);
 
-/** Sorts by priority and then age, as one number that an index can hold. */
-export function rankOf(priority: Priority, queuedAt: number): number {
-  return PRIORITIES.indexOf(priority) * 1e13 + queuedAt;
+/** Sorts reviews first, then by priority and then age, as one number that an index can hold. */
+export function rankOf(priority: Priority, queuedAt: number, review = false): number {
+  return (PRIORITIES.indexOf(priority) - (review ? PRIORITIES.length : 0)) * 1e13 + queuedAt;
 }
 
 const vChoice = v.object({ id: v.string(), name: v.string() });
@@ -109,13 +109,15 @@ export function willTake(host: HostFacts, demand: Demand): boolean {
   return canTake({ ...host, room: 1, limitedAgents: [] }, demand);
 }
 
-/** Which of a project's caps are reached, each with its number. */
+/** Which of a project's caps are reached, each with its number. A pause is a cap of none. */
 export interface ReachedCaps {
+  paused?: "workspace" | "project";
   runs?: number;
   review?: number;
 }
 
 export function capWait(caps: ReachedCaps, firstRun: boolean): string | undefined {
+  if (caps.paused) return `The ${caps.paused} is paused. An admin can resume it in Settings.`;
   if (caps.review && firstRun) return `Waiting for reviews: the project allows ${caps.review} in review at once.`;
   if (caps.runs) return `Waiting for a run to finish: the project allows ${caps.runs} at once.`;
   return undefined;

@@ -56,6 +56,10 @@ export function explainFailure(error: unknown): Trouble {
   if (error instanceof Error && error.name.endsWith("ZodError")) {
     return { text: "GitHub's answer lacks something that Slipway needs.", passing: true };
   }
+  // GraphQL answers 200, with its errors in the body.
+  const { errors } = error as { errors?: { message: string }[] };
+  if (errors?.[0] && status === undefined)
+    return { text: `GitHub answered "${errors[0].message.slice(0, 500)}".`, passing: false, status: 200 };
   const said = errorMessage(error)
     .replace(/ - https:\/\/docs\.github\.com\S*$/, "")
     .slice(0, 500);

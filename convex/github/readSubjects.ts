@@ -4,11 +4,12 @@ import type { PullReading } from "../model/readings/pull";
 import type { SourceReading } from "../model/readings/source";
 import { TroubleError, unlessRefused } from "./client";
 import { pullRequestInReply, zText, zUrl } from "./payloads";
+import { readProtection } from "./protection";
 import { readChecks } from "./readChecks";
 import type { Reader } from "./reader";
 import { authorOf, readComments, readReviews, zUser } from "./readRemarks";
 
-const zMergeable = z.object({ mergeable: z.nullish(z.boolean()) });
+const zMergeable = z.object({ mergeable: z.nullish(z.boolean()), mergeable_state: z.nullish(z.string()) });
 
 export interface PullBrief {
   row: Doc<"pullRequests">;
@@ -18,7 +19,7 @@ export interface PullBrief {
 }
 
 export async function readPull(reader: Reader, { row, listens, ignoredChecks }: PullBrief): Promise<PullReading> {
-  const { pull, mergeable } = await reader.get(`/pulls/${row.number}`, (body) => ({
+  const { pull, mergeable, mergeable_state } = await reader.get(`/pulls/${row.number}`, (body) => ({
     pull: pullRequestInReply(body),
     ...zMergeable.parse(body),
   }));
@@ -31,7 +32,7 @@ export async function readPull(reader: Reader, { row, listens, ignoredChecks }: 
 
   const { headSha, number } = pull;
   const foreign = reader.headSha !== undefined && reader.headSha !== headSha && !row.pushes.includes(headSha);
-  const pushedByPerson = listens && foreign && (await isByPerson(reader, headSha));
+  const pushedByPerson = foreign && (await isByPerson(reader, headSha));
   reader.headSha = headSha;
   const checks = await readChecks(reader, headSha, row.head.checks, ignoredChecks);
   const comments = listens
@@ -40,7 +41,9 @@ export async function readPull(reader: Reader, { row, listens, ignoredChecks }: 
   const { decisions, remarks } = await readReviews(reader, number);
   const mergeability = typeof mergeable !== "boolean" ? "unknown" : mergeable ? "mergeable" : "conflicted";
   const said = listens ? [...remarks, ...comments] : [];
-  return { kind: "pull", id: row._id, pull, open: { mergeability, checks, decisions, pushedByPerson, remarks: said } };
+  const protection = await readProtection(reader, pull, mergeable_state);
+  const open = { mergeability, protection, checks, decisions, pushedByPerson, remarks: said } as const;
+  return { kind: "pull", id: row._id, pull, open };
 }
 
 const zCommit = z.object({ author: z.catch(zUser, null), committer: z.catch(zUser, null) });

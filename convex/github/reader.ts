@@ -63,9 +63,14 @@ export class Reader {
   }
 
   /** `path` follows the repository's address, and its variable parts must be encoded. */
-  send(method: "GET" | "POST", path: string, parameters: Record<string, unknown> = {}) {
+  send(method: "GET" | "POST" | "PUT", path: string, parameters: Record<string, unknown> = {}) {
     this.requests += method === "GET" ? 1 : 5;
     return this.github.request(`${method} /repos/${this.repository}${path}`, parameters);
+  }
+
+  graphql(query: string, variables: Record<string, unknown>): Promise<unknown> {
+    this.requests += 5;
+    return this.github.graphql(query, variables);
   }
 
   async get<Value>(path: string, parse: (body: unknown) => Value): Promise<Value> {

@@ -11,6 +11,7 @@ import { insist, ownClient, repositoryClient } from "./access";
 import { installationOn, installationToken } from "./appAuth";
 import { githubClient, unlessRefused } from "./client";
 import { zSlug } from "./payloads";
+import { requiresReviews } from "./protection";
 import { Reader } from "./reader";
 
 // What set-up asks GitHub. Nothing here is stored.
@@ -76,24 +77,6 @@ export const list = action({
       .sort((a, b) => a.slug.localeCompare(b.slug));
   },
 });
-
-const zReviewCount = z.nullish(z.object({ required_approving_review_count: z.optional(z.number()) }));
-const zRules = z.array(z.object({ type: z.string(), parameters: zReviewCount }));
-const zProtection = z.object({ required_pull_request_reviews: zReviewCount });
-
-/** Null for a protected branch whose rules only a repository's admins may read. */
-async function requiresReviews(reader: Reader, name: string): Promise<boolean | null> {
-  const branch = encodeURIComponent(name);
-  const rules = await reader.list(`/rules/branches/${branch}`, (body) => zRules.parse(body)).catch(unlessRefused);
-  if (rules?.some(({ type, parameters }) => type === "pull_request" && parameters?.required_approving_review_count))
-    return true;
-  const protection = await reader
-    .get(`/branches/${branch}/protection`, (body) => zProtection.parse(body))
-    .catch(unlessRefused);
-  if (protection) return Boolean(protection.required_pull_request_reviews?.required_approving_review_count);
-  const found = await reader.send("GET", `/branches/${branch}`).catch(unlessRefused);
-  return found?.data?.protected ? null : false;
-}
 
 interface Ability {
   name: string;

@@ -1,7 +1,7 @@
 import { v } from "convex/values";
 import { internal } from "../_generated/api";
+import type { Id } from "../_generated/dataModel";
 import { internalAction, internalMutation, internalQuery, type QueryCtx } from "../_generated/server";
-import type { Errand } from "../domain/github";
 import { accessTo } from "../model/connections";
 import { recentMerges } from "../model/readings/repository";
 import { type Result, storeResult, vResult } from "../model/readings/result";
@@ -9,7 +9,9 @@ import { load } from "../model/rows";
 import { isOwn, workOf } from "../model/state";
 import { memoryOf, type Watch } from "../model/watches";
 import { attempt, heed, repositoryClient } from "./access";
-import { explainFailure, TroubleError } from "./client";
+import { TroubleError } from "./client";
+import { prepareErrand, runErrand } from "./errands";
+import { pursueMerge } from "./merge";
 import { Reader } from "./reader";
 import { readRepository } from "./readRepository";
 import { readPull, readSource } from "./readSubjects";
@@ -18,13 +20,14 @@ import { readPull, readSource } from "./readSubjects";
 
 const ticket = { watchId: v.id("watches"), turn: v.number() };
 
-async function briefOn(ctx: QueryCtx, { subject }: Watch) {
+async function briefOn(ctx: QueryCtx, { subject, burst, reading }: Watch) {
   switch (subject.kind) {
     case "pull": {
       const row = await load(ctx, subject.id);
       const [issue, work] = await Promise.all([load(ctx, row.issueId), workOf(ctx, row.issueId)]);
-      const { ignoredChecks } = await load(ctx, issue.projectId);
-      return { kind: subject.kind, row, listens: isOwn(row, work), ignoredChecks };
+      const { ignoredChecks, mergeMethod = "squash" } = await load(ctx, issue.projectId);
+      const calm = !burst && !reading?.since;
+      return { kind: subject.kind, row, listens: isOwn(row, work), ignoredChecks, mergeMethod, calm };
     }
     case "source":
       return { kind: subject.kind, row: await load(ctx, subject.id) };
@@ -34,20 +37,22 @@ async function briefOn(ctx: QueryCtx, { subject }: Watch) {
 }
 type Brief = Awaited<ReturnType<typeof briefOn>>;
 
+async function briefingOf(ctx: QueryCtx, watchId: Id<"watches">, turn: number) {
+  const watch = await ctx.db.get(watchId);
+  if (watch?.turn !== turn) return null;
+  const { name, apiUrl } = await load(ctx, watch.repository);
+  return {
+    apiUrl,
+    access: await accessTo(ctx, watch.workspaceId, name),
+    brief: await briefOn(ctx, watch),
+    memory: (await memoryOf(ctx, watch))?.json,
+    errand: watch.errands[0] && (await prepareErrand(ctx, watch.errands[0])),
+  };
+}
+
 export const briefing = internalQuery({
   args: ticket,
-  handler: async (ctx, { watchId, turn }) => {
-    const watch = await ctx.db.get(watchId);
-    if (watch?.turn !== turn) return null;
-    const { name, apiUrl } = await load(ctx, watch.repository);
-    return {
-      apiUrl,
-      access: await accessTo(ctx, watch.workspaceId, name),
-      brief: await briefOn(ctx, watch),
-      memory: (await memoryOf(ctx, watch))?.json,
-      errand: watch.errands[0],
-    };
-  },
+  handler: (ctx, { watchId, turn }) => briefingOf(ctx, watchId, turn),
 });
 
 function readFacts(reader: Reader, brief: Brief): Promise<NonNullable<Result["facts"]>> {
@@ -55,41 +60,33 @@ function readFacts(reader: Reader, brief: Brief): Promise<NonNullable<Result["fa
   return brief.kind === "source" ? readSource(reader, brief.row) : readRepository(reader, brief.id, brief.merges);
 }
 
-function send(reader: Reader, number: number, errand: Errand): Promise<unknown> {
-  switch (errand.kind) {
-    case "rerun":
-      return reader.send("POST", `/actions/runs/${errand.runId}/rerun-failed-jobs`);
-    case "rerequest":
-      return reader.send("POST", `/pulls/${number}/requested_reviewers`, { reviewers: [errand.login] });
-    case "reply": {
-      const path = errand.threadId
-        ? `/pulls/${number}/comments/${errand.threadId}/replies`
-        : `/issues/${number}/comments`;
-      return reader.send("POST", path, { body: errand.body });
-    }
-  }
-}
+type Briefing = NonNullable<Awaited<ReturnType<typeof briefingOf>>>;
 
-/** One for each read, after the comments have shown whether an earlier try got through. Undefined means try again. */
-async function runErrand(reader: Reader, number: number, errand: Errand): Promise<Result["errand"]> {
-  const { key } = errand;
-  try {
-    if (!reader.seen.has(`reply/${key}`)) await send(reader, number, errand);
-    return { key };
-  } catch (error) {
-    const trouble = explainFailure(error);
-    if (!trouble.passing && trouble.status !== 401) return { key, refusal: trouble.text };
-    reader.trouble = trouble;
-    return undefined;
-  }
+/** After the facts, one write at most: an errand, or else the merge, so that a review is posted before it. */
+async function visit(
+  reader: Reader,
+  found: Briefing,
+  again: () => Promise<Briefing | null>,
+): Promise<Omit<Result, "cost">> {
+  const { brief, errand } = found;
+  const facts = await readFacts(reader, brief);
+  if (brief.kind === "repository" || (facts.kind === "pull" && !facts.open)) return { facts };
+  if (errand) return { facts, errand: await runErrand(reader, brief.row.number, errand) };
+  if (brief.kind !== "pull" || facts.kind !== "pull" || !brief.row.head.merge) return { facts };
+
+  // A person may have pressed Stop or sent a message while GitHub was being read.
+  const latest = await again();
+  const answer = latest?.brief.kind === "pull" && !latest.errand && (await pursueMerge(reader, latest.brief, facts));
+  return answer ? { facts, merge: { sha: facts.pull.headSha, answer } } : { facts };
 }
 
 export const read = internalAction({
   args: ticket,
   handler: async (ctx, args): Promise<void> => {
-    const found = await ctx.runQuery(internal.github.sync.briefing, args);
+    const brief = (): Promise<Briefing | null> => ctx.runQuery(internal.github.sync.briefing, args);
+    const found = await brief();
     if (!found) return;
-    const { access, brief, errand } = found;
+    const { access } = found;
     const outcome = await attempt(ctx, access, async (connection): Promise<Result> => {
       if (connection.apiUrl !== found.apiUrl) {
         throw new TroubleError({
@@ -98,14 +95,9 @@ export const read = internalAction({
         });
       }
       const reader = new Reader(await repositoryClient(ctx, access, connection), access.repository, found.memory);
-      const facts = await readFacts(reader, brief);
-      const closed = facts.kind === "pull" && !facts.open;
-      const done =
-        errand && brief.kind !== "repository" && !closed
-          ? await runErrand(reader, brief.row.number, errand)
-          : undefined;
+      const done = await visit(reader, found, brief);
       const trouble = reader.trouble && (await heed(ctx, access, reader.trouble));
-      return { facts, errand: done, trouble, memory: reader.memory(), cost: reader.requests };
+      return { ...done, trouble, memory: reader.memory(), cost: reader.requests };
     });
     const result = "value" in outcome ? outcome.value : { ...outcome, cost: 0 };
     await ctx.runMutation(internal.github.sync.store, { ...args, result });

@@ -4,11 +4,14 @@ import { isActive } from "../domain/run";
 import { blockersOf, dependentsOf } from "./blockers";
 import { cardOf } from "./cards";
 import { checkpointOf } from "./checkpoints";
+import { canSuspend } from "./facts";
 import { isShared } from "./hosts";
+import { planView } from "./plans";
 import { automationOf } from "./projects";
 import { pullRequestViews } from "./pullRequestViews";
 import { load } from "./rows";
-import { canSuspend, descriptionOf, ownPull, runsOf, stateOf } from "./state";
+import { lostSession } from "./sessions";
+import { descriptionOf, ownPull, runsOf, runUnderWay, stateOf } from "./state";
 
 // An issue as its page shows it.
 
@@ -22,10 +25,10 @@ async function summaryOf(ctx: QueryCtx, issueId: Id<"issues">) {
 }
 
 async function runSummary(ctx: QueryCtx, run: Doc<"runs">) {
-  const { _id, _creationTime, state, agent, model, effort, usage, claimedAt, endedAt } = run;
+  const { _id, _creationTime, kind, state, agent, model, effort, usage, claimedAt, endedAt } = run;
   const host = run.hostId && (await ctx.db.get(run.hostId));
   return {
-    ...{ _id, _creationTime, state, agent, model, effort, usage, claimedAt, endedAt },
+    ...{ _id, _creationTime, kind, state, agent, model, effort, usage, claimedAt, endedAt },
     host: host ? { name: host.name, owner: (await load(ctx, host.ownerId)).name } : undefined,
   };
 }
@@ -40,12 +43,14 @@ export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users
     dependentsOf(ctx, issue._id),
     ctx.db
       .query("transcripts")
-      .withIndex("by_issue", (q) => q.eq("issueId", issue._id))
+      .withIndex("by_issue", (q) => q.eq("issueId", issue._id).eq("review", undefined))
       .order("desc")
       .take(RECENT),
   ]);
   const { work, run, questions, source } = state;
-  const host = run?.hostId && (await ctx.db.get(run.hostId));
+  const hostId = (runUnderWay(state) ?? run)?.hostId;
+  const host = hostId && (await ctx.db.get(hostId));
+  const sessionLost = await lostSession(ctx, state);
   const checkpoint = await checkpointOf(ctx, work.transcriptId);
   const running = run !== undefined && isActive(run.state);
   return {
@@ -60,6 +65,10 @@ export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users
     transcriptId: work.transcriptId,
     /** From before each reset, newest first. */
     earlierTranscripts: transcripts.slice(1).map(({ _id, _creationTime }) => ({ _id, _creationTime })),
+    plan: planView(state),
+    documents: work.documents,
+    /** Why the agent's session cannot be resumed. */
+    sessionLost,
     ...pullRequestViews(state),
     source: source && {
       url: source.url,
@@ -69,7 +78,11 @@ export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users
       problem: source.problem,
     },
     suspended: work.suspended,
-    questions: questions.map(({ _id, kind, text, detail, options }) => ({ _id, kind, text, detail, options })),
+    questions: questions.map(({ _id, runId, kind, text, detail, options }) => ({
+      ...{ _id, kind, text, detail, options },
+      /** A reviewer's, which is in its log and not in the chat. */
+      review: runId === state.review?.run._id,
+    })),
     runs: await Promise.all(runs.map((each) => runSummary(ctx, each))),
     blockedBy: await Promise.all(
       blockers.map(async ({ blockerId, satisfied }) => ({ ...(await summaryOf(ctx, blockerId)), satisfied })),
@@ -77,11 +90,12 @@ export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users
     blocks: await Promise.all(dependents.map(({ issueId }) => summaryOf(ctx, issueId))),
     /** Which controls apply, for a caller with the member role. */
     can: {
-      stop: running,
-      suspend: !running && canSuspend(state),
+      stop: runUnderWay(state) !== undefined,
+      suspend: !runUnderWay(state) && canSuspend(state),
       resume: work.suspended && ownPull(state) !== undefined,
       retry: run !== undefined && work.pinned !== "draft",
       publish: work.unpublished && !running && work.pinned !== "draft",
+      freshSession: sessionLost !== undefined,
       permit: Boolean(host && (isShared(host) || host.ownerId === viewerId)),
     },
   };

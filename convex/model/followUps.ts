@@ -1,16 +1,18 @@
-import type { Doc } from "../_generated/dataModel";
+import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx } from "../_generated/server";
-import { type Fix, type FollowUp, isReviewCause, NOTHING_SPENT, planFollowUps, reviewCause } from "../domain/followUps";
-import { ciText, conflictText, remarksText, replyText } from "../domain/followUpText";
+import { type Fix, type FollowUp, isReviewCause, planFollowUps, reviewCause, verdictCause } from "../domain/followUps";
+import { ciText, conflictText, findingsText, remarksText, replyText } from "../domain/followUpText";
 import { LIMITS } from "../domain/limits";
 import { SLIPWAY } from "../domain/names";
 import { assess } from "../domain/pullRequest";
 import { finalAnswer } from "../domain/transcript";
-import { addMessage, pendingMessages, updateMessage } from "./messages";
+import { refillBudgets } from "./budgets";
+import { followUpFactsOf } from "./facts";
+import { pendingMessages, tellAgent, updateMessage } from "./messages";
 import { finishRemarks } from "./remarks";
-import { load } from "./rows";
+import { load, present } from "./rows";
 import { cancelRun, forgetFixes } from "./runs";
-import { activeRun, followUpFactsOf, type IssueState, ownPull, stateOf } from "./state";
+import { activeRun, type IssueState, ownPull } from "./state";
 import { note } from "./timeline";
 import { recentEntries } from "./transcript";
 import { addErrands } from "./watches";
@@ -20,14 +22,8 @@ import { addErrands } from "./watches";
 type Pull = Doc<"pullRequests">;
 type Remark = Doc<"remarks">;
 
-/** Resolves to the state afterwards. */
-export async function followUp(ctx: MutationCtx, before: IssueState): Promise<IssueState> {
-  let state = before;
-  for (const attend of [postReplies, withdrawFixes, discardStrays, takeSteps]) {
-    if (await attend(ctx, state)) state = await stateOf(ctx, state.issue._id);
-  }
-  return state;
-}
+/** In order. Each resolves to whether it wrote anything. */
+export const FOLLOW_UPS = [postReplies, withdrawFixes, discardStrays, takeSteps];
 
 async function takeSteps(ctx: MutationCtx, state: IssueState): Promise<boolean> {
   const { steps } = planFollowUps(followUpFactsOf(state));
@@ -42,10 +38,8 @@ async function recordFix(ctx: MutationCtx, pull: Pull, fix: Fix): Promise<void> 
   await ctx.db.patch(pull._id, { fixes: [...others, fix].slice(-FIXES_KEPT) });
 }
 
-async function tell(ctx: MutationCtx, { issue, work }: IssueState, text: string, causes: string[]) {
-  await ctx.db.patch(work._id, { runWanted: true });
-  const to = { issueId: issue._id, transcriptId: work.transcriptId };
-  return addMessage(ctx, { ...to, kind: "follow-up", author: SLIPWAY, text, attachments: [], causes });
+function tell(ctx: MutationCtx, { work }: IssueState, text: string, causes: string[]): Promise<Id<"messages">> {
+  return tellAgent(ctx, work, { author: SLIPWAY, text, causes });
 }
 
 async function take(ctx: MutationCtx, state: IssueState, step: FollowUp<Pull, Remark>): Promise<void> {
@@ -79,6 +73,13 @@ async function take(ctx: MutationCtx, state: IssueState, step: FollowUp<Pull, Re
         SLIPWAY,
         `asked the agent to fix ${budget === "ci" ? "CI" : "a conflict"} on #${pull.number}.`,
       );
+    }
+    case "findings": {
+      const { pull, reviewId } = step;
+      const opinion = present((await load(ctx, reviewId)).opinion ?? null, `the verdict of ${reviewId}`);
+      await recordFix(ctx, pull, { cause: verdictCause(reviewId), sha: pull.headSha });
+      await tell(ctx, state, findingsText(pull.number, opinion), [verdictCause(reviewId)]);
+      return note(ctx, issueId, SLIPWAY, `passed the reviewer's findings on #${pull.number} to the agent.`);
     }
     case "rerequest": {
       const { pull, request } = step;
@@ -116,8 +117,9 @@ async function relay(
     await note(ctx, issue._id, SLIPWAY, `passed what was said on ${where} to the agent.`);
   }
   await finishRemarks(ctx, all);
-  const spent = byPerson ? NOTHING_SPENT : { ...work.spent, bots: work.spent.bots + 1 };
+  const spent = { ...work.spent, bots: work.spent.bots + 1 };
   await ctx.db.patch(work._id, { spent, replies: replies.slice(-LIMITS.pendingMessages) });
+  if (byPerson) await refillBudgets(ctx, state);
 }
 
 /** Remarks on a pull request that has closed or is the agent's no more, or whose reviews the project does not answer. */
@@ -128,13 +130,15 @@ async function discardStrays(ctx: MutationCtx, state: IssueState): Promise<boole
   return strays.length > 0;
 }
 
-/** A fix that no host has claimed is taken back once the head has moved or its checks have passed. */
+/** A fix that no host has claimed is taken back once the head has moved or its cause has gone. */
 async function withdrawFixes(ctx: MutationCtx, state: IssueState): Promise<boolean> {
   const [pull, run] = [ownPull(state), activeRun(state)];
   if (!pull || pull.fixes.length === 0 || run?.fence !== 0) return false;
+  const [{ ci, verdict }, { head }] = [assess(pull, state.rules), pull];
   const standing = [
-    assess(pull, state.rules).ci !== "passed" && `ci/${pull.headSha}`,
-    pull.head.mergeability !== "mergeable" && `conflict/${pull.headSha}`,
+    ci !== "passed" && `ci/${pull.headSha}`,
+    (head.mergeability !== "mergeable" || head.protection?.kind === "behind") && `conflict/${pull.headSha}`,
+    verdict && head.verdict && verdictCause(head.verdict.reviewId),
   ];
   const pending = await pendingMessages(ctx, state.issue._id);
   const needless = pending.filter(({ causes }) =>

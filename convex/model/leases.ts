@@ -7,9 +7,10 @@ import { setDeadline } from "./deadlines";
 import { hostFacts, markAbsent } from "./hosts";
 import { isFor, reachedCaps, ticketOf } from "./queue";
 import { reconcile } from "./reconcile";
+import { markStarted } from "./reviews";
 import { load, present } from "./rows";
-import { awaitHost, dropLease, endLease, findLease, runsLeasedBy } from "./runs";
-import { workOf } from "./state";
+import { agentFor, awaitHost, dropLease, endLease, findLease, gateOf, kindOfWork, runsLeasedBy } from "./runs";
+import { type IssueState, stateOf } from "./state";
 import { note } from "./timeline";
 
 type Run = Doc<"runs">;
@@ -22,13 +23,13 @@ export async function claimRun(ctx: MutationCtx, host: Doc<"hosts">, runId: Id<"
   const project = await load(ctx, run.projectId);
   if (!(await isFor(ctx, await hostFacts(ctx, host), ticket, await reachedCaps(ctx, project)))) return null;
 
-  const [issue, work] = await Promise.all([load(ctx, run.issueId), workOf(ctx, run.issueId)]);
+  const state = await stateOf(ctx, run.issueId);
+  const kind = run.kind === "review" ? run.kind : kindOfWork(state);
   await dropLease(ctx, run);
   await ctx.db.patch(runId, {
     state: "preparing",
-    agent: issue.agent,
-    model: issue.model,
-    effort: issue.effort,
+    kind,
+    ...agentFor(state, kind),
     hostId: host._id,
     fence: run.fence + 1,
     lease: "live",
@@ -42,12 +43,17 @@ export async function claimRun(ctx: MutationCtx, host: Doc<"hosts">, runId: Id<"
   const leaseId = await ctx.db.insert("leases", { runId, expiresAt, acknowledged: 0 });
   await setDeadline(ctx, expiresAt, { kind: "lease", id: leaseId });
 
+  await (kind === "review" ? markStarted(ctx, state, host) : beginWork(ctx, state, host));
+  await reconcile(ctx, run.issueId, host.name);
+  return load(ctx, runId);
+}
+
+async function beginWork(ctx: MutationCtx, state: IssueState, host: Doc<"hosts">): Promise<void> {
+  const { issue, work, project } = state;
   const branchCount = work.branchCount + (work.branch ? 0 : 1);
   const branch = work.branch ?? branchName(project.branchTemplate, issue, branchCount);
-  await ctx.db.patch(work._id, { runWanted: false, hostId: host._id, branch, branchCount });
+  await ctx.db.patch(work._id, { runWanted: false, hostId: host._id, branch, branchCount, gate: gateOf(state) });
   await note(ctx, issue._id, host.name, `took the run, with ${agentLabel(issue.agent)}.`);
-  await reconcile(ctx, issue._id, host.name);
-  return load(ctx, runId);
 }
 
 /** A lease that lapsed and that nobody else has claimed comes back, at no cost in attempts. */

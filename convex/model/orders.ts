@@ -10,6 +10,7 @@ import { briefText } from "./issues";
 import { pendingMessages } from "./messages";
 import { automationOf } from "./projects";
 import { openQuestions } from "./questions";
+import { reviewBrief } from "./reviewBrief";
 import { load } from "./rows";
 import { secretsOf } from "./secrets";
 import { descriptionOf, isOwn, pullRequestsOf, workOf } from "./state";
@@ -25,7 +26,10 @@ function forAgent({ _id, kind, author, text, attachments }: Doc<"messages">) {
 
 export async function inboxOf(ctx: QueryCtx, run: Run) {
   const stopped = !isActive(run.state);
-  return { stopped, messages: stopped ? [] : (await pendingMessages(ctx, run.issueId)).map(forAgent) };
+  return {
+    stopped,
+    messages: stopped || run.kind === "review" ? [] : (await pendingMessages(ctx, run.issueId)).map(forAgent),
+  };
 }
 
 /** All that a host needs to start, so that a claim is its only call before the first prompt. */
@@ -40,11 +44,21 @@ export async function orderFor(ctx: QueryCtx, run: Run) {
     inboxOf(ctx, run),
     checkpointOf(ctx, run.transcriptId),
   ]);
-  if (!work.branch) throw new Error(`${issue.key} was claimed with no branch`);
+  const attempt = run.reviewId && (await load(ctx, run.reviewId));
+  const review = attempt && (await reviewBrief(ctx, attempt));
+  const branch = (review?.subject.kind === "pull" && review.subject.branch) || work.branch;
+  if (!branch) throw new Error(`${issue.key} was claimed with no branch`);
+  const plan = work.planId && (await load(ctx, work.planId));
+  const builds = run.kind === "implement" || run.kind === "document";
   const owner = await load(ctx, work.ownerId);
   const pullRequestOpen = pullRequests.some((pull) => pull.state === "open" && isOwn(pull, work));
   return {
     lease: { runId: run._id, fence: run.fence },
+    kind: run.kind,
+    /** The latest version, which for a build is the approved one. */
+    plan: plan && { version: plan.version, text: plan.text },
+    review,
+    documents: work.documents,
     /** Runs with the same transcript share a checkout and a session. */
     transcriptId: run.transcriptId,
     issue: { key: issue.key, title: issue.title, path: issuePath(workspace.slug, issue.key) },
@@ -53,21 +67,21 @@ export async function orderFor(ctx: QueryCtx, run: Run) {
     viaApp: await isViaApp(ctx, project),
     hasSecrets: secrets.length > 0,
     baseBranch: issue.baseBranch ?? project.baseBranch,
-    branch: work.branch,
+    branch,
     author: { name: owner.name, email: owner.email ?? `${slugify(owner.name, 40) || "member"}@users.slipway.invalid` },
     agent: { name: run.agent, model: run.model, effort: run.effort },
-    sessionId: work.session?.agent === run.agent ? work.session.id : undefined,
+    sessionId: !review && !work.sessionAbandoned && work.session?.agent === run.agent ? work.session.id : undefined,
     /** An agent has worked on this already, so a fresh session needs the recap. */
-    continued: work.session !== undefined,
-    publish: work.publishWanted || pullRequestOpen || automationOf(project, issue).createPr,
+    continued: !review && (work.session !== undefined || work.sessionAbandoned === true),
+    publish: builds && (work.publishWanted || pullRequestOpen || automationOf(project, issue).createPr),
     /** A person pressed Create PR, so the run publishes even if no turn changes anything. */
-    publishNow: work.publishWanted,
+    publishNow: builds && work.publishWanted,
     /** The pull request has its words, or there will be none. */
     described: pullRequestOpen || project.repository.kind !== "github",
     commands: work.commands.map(({ name }) => name),
     messages: inbox.messages,
     /** Given to an agent whose turn was then cut short. */
-    unheard: await Promise.all(work.unheard.map(async (id) => forAgent(await load(ctx, id)))),
+    unheard: await Promise.all((review ? [] : work.unheard).map(async (id) => forAgent(await load(ctx, id)))),
     checkpoint: checkpoint && {
       id: checkpoint._id,
       parts: checkpoint.parts,

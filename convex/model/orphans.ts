@@ -5,7 +5,7 @@ import { SLIPWAY } from "../domain/names";
 import { ticketOf } from "./queue";
 import { reconcile } from "./reconcile";
 import { endLease, findLease } from "./runs";
-import { activeRun, stateOf } from "./state";
+import { runUnderWay, stateOf } from "./state";
 import { note } from "./timeline";
 
 /** Issues of each column that one sweep looks at. The next sweep goes on from there. */
@@ -19,8 +19,9 @@ const BATCH = 50;
  */
 async function repair(ctx: MutationCtx, issue: Doc<"issues">): Promise<void> {
   const state = await stateOf(ctx, issue._id);
-  const run = activeRun(state);
+  const run = runUnderWay(state);
   const reason = "Slipway found that nobody was working on this issue.";
+  if (!run && (issue.column === "review" || state.plan?.state === "proposed")) return reconcile(ctx, issue._id);
   if (!run && !state.opening) {
     const latest = state.run;
     if (latest) await endLease(ctx, { ...latest, state: "working" }, { kind: "interrupted", reason });
@@ -47,7 +48,7 @@ async function isAbandoned(ctx: MutationCtx, run: Doc<"runs">): Promise<boolean>
   return (await deadline.first()) === null;
 }
 
-export async function sweepOrphans(ctx: MutationCtx, column: "todo" | "in-progress"): Promise<void> {
+export async function sweepOrphans(ctx: MutationCtx, column: "todo" | "in-progress" | "review"): Promise<void> {
   const place = await ctx.db
     .query("sweeps")
     .withIndex("by_name", (q) => q.eq("name", column))
@@ -56,7 +57,7 @@ export async function sweepOrphans(ctx: MutationCtx, column: "todo" | "in-progre
     .query("issues")
     .withIndex("by_column", (q) => q.eq("column", column).gt("_creationTime", place?.after ?? 0))
     .take(BATCH);
-  for (const issue of issues) await repair(ctx, issue);
+  for (const issue of issues) if (column !== "review" || issue.status === "reviewing") await repair(ctx, issue);
   const after = issues[BATCH - 1]?._creationTime ?? 0;
   if (place) await ctx.db.patch(place._id, { after });
   else if (after) await ctx.db.insert("sweeps", { name: column, after });

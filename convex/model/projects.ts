@@ -1,10 +1,11 @@
 import { type Infer, v } from "convex/values";
 import { internal } from "../_generated/api";
 import type { Doc, Id } from "../_generated/dataModel";
-import type { QueryCtx } from "../_generated/server";
+import type { MutationCtx, QueryCtx } from "../_generated/server";
 import { type Automation, DEFAULT_AUTOMATION, vAutomation } from "../domain/automation";
 import { parseCount, parseLine, parseText, requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
+import { vMergeMethod } from "../domain/merge";
 import {
   DEFAULT_AGENT,
   DEFAULT_BRANCH_TEMPLATE,
@@ -74,6 +75,10 @@ export const vProjectEdit = v
     ignoredChecks: v.array(v.string()),
     trustedBots: v.array(v.string()),
     deploymentEnvironment: v.nullable(v.string()),
+    reviewerAgent: v.nullable(v.string()),
+    reviewerModel: v.nullable(v.string()),
+    reviewerInstructions: v.nullable(v.string()),
+    mergeMethod: vMergeMethod,
   })
   .partial();
 
@@ -107,20 +112,28 @@ export async function editProject(
     ...optionalField("deploymentEnvironment", edit.deploymentEnvironment, (name) =>
       parseLine("environment", name, 200),
     ),
+    ...optionalField("reviewerAgent", edit.reviewerAgent, parseAgentName),
+    ...optionalField("reviewerModel", edit.reviewerModel, (model) => parseLine("model", model)),
+    ...optionalField("reviewerInstructions", edit.reviewerInstructions, (text) =>
+      parseText("reviewer's instructions", text, LIMITS.instructionsLength),
+    ),
+    ...field("mergeMethod", edit.mergeMethod, (method) => method),
   });
   await watchProject(ctx, await load(ctx, project._id));
   if (edit.repository) await forgetMistakes(ctx, ctx.workspaceId, await projectsOf(ctx, ctx.workspaceId));
-  if (edit.automation || edit.ignoredChecks || edit.trustedBots) await judgeAgain(ctx, project._id);
+  const judged = [edit.automation, edit.ignoredChecks, edit.trustedBots, edit.reviewerAgent, edit.reviewerModel];
+  if (judged.some((setting) => setting !== undefined)) await judgeAgain(ctx, project._id);
 }
 
 /** The same facts may mean something else under new settings. */
-async function judgeAgain(ctx: MemberCtx, projectId: Id<"projects">): Promise<void> {
-  for (const column of ["review", "needs-you"] as const) {
+export async function judgeAgain(ctx: MutationCtx, projectId: Id<"projects">): Promise<void> {
+  for (const column of ["review", "needs-you", "in-progress"] as const) {
     const issues = ctx.db
       .query("issues")
       .withIndex("by_project_column", (q) => q.eq("projectId", projectId).eq("column", column));
-    for (const { _id, pullRequests } of await issues.order("desc").take(2 * LIMITS.projectCap)) {
-      if (pullRequests.length > 0) await ctx.scheduler.runAfter(0, internal.recovery.reconcileIssue, { issueId: _id });
+    for (const { _id, status, pullRequests } of await issues.order("desc").take(LIMITS.judgedAgain)) {
+      if (pullRequests.length > 0 || status === "planning")
+        await ctx.scheduler.runAfter(0, internal.recovery.reconcileIssue, { issueId: _id });
     }
   }
 }

@@ -1,7 +1,10 @@
 import type { Doc } from "../_generated/dataModel";
 import { isIgnored } from "../domain/checks";
-import { assess } from "../domain/pullRequest";
+import { REVIEW_ATTEMPTS } from "../domain/limits";
 import { isTrusted } from "../domain/reviews";
+import { reviewControls } from "./approvals";
+import { assessmentOf } from "./facts";
+import { obstacleTo } from "./merges";
 import { type IssueState, ownPull } from "./state";
 
 // An issue's pull requests as people see them.
@@ -9,7 +12,10 @@ import { type IssueState, ownPull } from "./state";
 function viewOf(pull: Doc<"pullRequests">, state: IssueState) {
   const { number, url, title, draft, repository, branch, headSha, head, deployment, problem } = pull;
   const { rules } = state;
-  const assessment = pull.state === "open" ? assess(pull, rules) : undefined;
+  const assessment = pull.state === "open" ? assessmentOf(state, pull) : undefined;
+  const mergeObstacle = assessment && obstacleTo(state, pull);
+  const { cycle, manual = false, awaited } = pull;
+  const attempt = state.review?.attempt;
   return {
     ...{ number, url, state: pull.state, title, draft, repository, branch, headSha, problem },
     own: pull === ownPull(state),
@@ -26,6 +32,24 @@ function viewOf(pull: Doc<"pullRequests">, state: IssueState) {
         ...{ author: author.login, state, url },
         outdated: sha !== (pull.awaited?.sha ?? headSha),
       })),
+    autoReview:
+      cycle.number > 0 || manual
+        ? {
+            ...{ cycle: cycle.number, attempts: cycle.attempts, limit: REVIEW_ATTEMPTS, manual },
+            underWay: attempt?.subject.id === pull._id ? attempt.step : undefined,
+            /** On the head. */
+            verdict: awaited ? undefined : head.verdict,
+            paused: assessment?.automatic === "paused",
+          }
+        : undefined,
+    approvedBy: awaited ? undefined : head.approvedBy,
+    merge: assessment && head.merge && { by: head.merge.by, state: "wanted" as const, ...head.merge.answer },
+    mergeObstacle,
+    /** Which controls apply, for a caller with the member role. */
+    can: {
+      ...reviewControls(state, pull),
+      merge: assessment !== undefined && !mergeObstacle && (!head.merge || head.merge.answer?.state === "refused"),
+    },
     deployment: deployment && { environment: deployment.environment, status: deployment.status, url: deployment.url },
   };
 }
@@ -35,7 +59,11 @@ export function pullRequestViews(state: IssueState) {
   const counted = pullRequests.filter((pull) => pull.state !== "closed");
   const total = counted.length;
   const reviewed = counted.filter(
-    (pull) => pull.state === "merged" || pull.reviews.some(({ outdated }) => !outdated),
+    (pull) =>
+      pull.state === "merged" ||
+      pull.approvedBy ||
+      pull.autoReview?.verdict ||
+      pull.reviews.some(({ outdated }) => !outdated),
   ).length;
   return {
     pullRequests,

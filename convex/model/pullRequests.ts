@@ -1,9 +1,9 @@
-import type { Doc, Id } from "../_generated/dataModel";
+import type { Doc } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
-import { NOTHING_SPENT } from "../domain/followUps";
 import { LIMITS } from "../domain/limits";
 import { newHead, type PullRequest } from "../domain/pullRequest";
 import { columnOf } from "../domain/status";
+import { NO_CYCLE } from "../domain/verdict";
 import { patchChanged } from "./patch";
 import { confirmRepository, type Site } from "./repositories";
 import { workOf } from "./state";
@@ -69,7 +69,7 @@ export async function linkPullRequest(ctx: MutationCtx, { asked, ...link }: Link
   const pushes = work.pushedSha ? [work.pushedSha] : [];
   const id = await ctx.db.insert("pullRequests", {
     ...{ ...link, ...pull },
-    ...{ head: newHead(Date.now()), decisions: [], fixes: [], pushes },
+    ...{ head: newHead(Date.now()), decisions: [], cycle: NO_CYCLE, fixes: [], pushes },
   });
   await startWatch(ctx, repository, { kind: "pull", id });
   await unpinReviewStatus(ctx, work);
@@ -122,9 +122,4 @@ export async function updatePullRequest(
     await note(ctx, row.issueId, GITHUB, `${verb} pull request #${pull.number}.`);
   }
   return changed ? "changed" : "same";
-}
-
-/** A person has acted on a pull request, so Slipway may try again whatever it had given up. */
-export async function moveOn(ctx: MutationCtx, work: Doc<"work">, ended: Id<"runs"> | undefined): Promise<void> {
-  await ctx.db.patch(work._id, { spent: NOTHING_SPENT, ...(ended && { movedOnFrom: ended }) });
 }

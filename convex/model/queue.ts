@@ -4,7 +4,9 @@ import { canTake, capWait, type HostFacts, type ReachedCaps, rankOf } from "../d
 import { blockersOf } from "./blockers";
 import { hostFacts } from "./hosts";
 import { projectsOf } from "./projects";
-import { activeRun, type IssueState } from "./state";
+import { load } from "./rows";
+import { agentFor } from "./runs";
+import { type IssueState, runUnderWay } from "./state";
 
 export type Ticket = Doc<"queue">;
 
@@ -17,8 +19,8 @@ export function ticketOf(ctx: QueryCtx, issueId: Id<"issues">): Promise<Ticket |
 
 /** Keeps a ticket in the queue exactly while the issue's run could be claimed. */
 export async function syncQueue(ctx: MutationCtx, state: IssueState): Promise<void> {
-  const { issue, work } = state;
-  const run = activeRun(state);
+  const { issue, work, plan } = state;
+  const run = runUnderWay(state);
   const ticket = await ticketOf(ctx, issue._id);
   if (!run || (await isLeased(ctx, issue._id)) || (await blockersOf(ctx, issue._id)).some((row) => !row.satisfied)) {
     if (ticket) await ctx.db.delete(ticket._id);
@@ -28,12 +30,12 @@ export async function syncQueue(ctx: MutationCtx, state: IssueState): Promise<vo
     runId: run._id,
     issueId: issue._id,
     projectId: issue.projectId,
-    agent: issue.agent,
+    agent: agentFor(state, run.kind).agent,
     ownerId: work.ownerId,
     pinnedHostId: issue.pinnedHostId,
     preferredHostId: run.lease === "lapsed" ? undefined : work.hostId,
-    firstRun: work.branchCount === 0,
-    rank: rankOf(issue.priority, run._creationTime),
+    firstRun: run.kind !== "review" && (work.branchCount === 0 || (plan?.buildId === run._id && run.fence === 0)),
+    rank: rankOf(issue.priority, run._creationTime, run.kind === "review"),
   };
   if (ticket) await ctx.db.replace(ticket._id, fields);
   else await ctx.db.insert("queue", fields);
@@ -44,13 +46,22 @@ async function isLeased(ctx: QueryCtx, issueId: Id<"issues">): Promise<boolean> 
   return (await query.first()) !== null;
 }
 
-export async function reachedCaps(ctx: QueryCtx, { _id, maxRuns, maxInReview }: Doc<"projects">): Promise<ReachedCaps> {
-  const running = ctx.db.query("runs").withIndex("by_project_lease", (q) => q.eq("projectId", _id).eq("lease", "live"));
+export function liveRunsOf(ctx: QueryCtx, projectId: Id<"projects">, count: number): Promise<Doc<"runs">[]> {
+  return ctx.db
+    .query("runs")
+    .withIndex("by_project_lease", (q) => q.eq("projectId", projectId).eq("lease", "live"))
+    .take(count);
+}
+
+export async function reachedCaps(ctx: QueryCtx, project: Doc<"projects">): Promise<ReachedCaps> {
+  const { _id, workspaceId, maxRuns, maxInReview } = project;
+  if (project.paused) return { paused: "project" };
+  if ((await load(ctx, workspaceId)).paused) return { paused: "workspace" };
   const inReview = ctx.db
     .query("issues")
     .withIndex("by_project_column", (q) => q.eq("projectId", _id).eq("column", "review"));
   return {
-    runs: maxRuns && (await running.take(maxRuns)).length === maxRuns ? maxRuns : undefined,
+    runs: maxRuns && (await liveRunsOf(ctx, _id, maxRuns)).length === maxRuns ? maxRuns : undefined,
     review: maxInReview && (await inReview.take(maxInReview)).length === maxInReview ? maxInReview : undefined,
   };
 }

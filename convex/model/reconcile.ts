@@ -1,16 +1,27 @@
 import { internal } from "../_generated/api";
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx } from "../_generated/server";
+import { countChecks } from "../domain/board";
 import { deriveStatus, nextStep } from "../domain/derive";
 import { SLIPWAY } from "../domain/names";
-import { assess } from "../domain/pullRequest";
 import { runStatusOf } from "../domain/run";
 import { columnOf, type Status, satisfiesBlocker } from "../domain/status";
+import type { MemberCtx } from "./access";
+import { alertPeople } from "./alerts";
 import { dependentsOf } from "./blockers";
-import { followUp } from "./followUps";
+import { documentMerge } from "./documenting";
+import { assessmentOf, factsOf, troubleOf } from "./facts";
+import { FOLLOW_UPS } from "./followUps";
+import { requireIssue } from "./issues";
+import { fileLabels } from "./labels";
+import { attendMerges } from "./merges";
+import { notify } from "./notifications";
+import { actOnPlanVerdict } from "./plans";
 import { syncQueue } from "./queue";
+import { queueReview, settleReview } from "./reviews";
+import { load } from "./rows";
 import { haltWork, queueRun } from "./runs";
-import { factsOf, type IssueState, stateOf, troubleOf } from "./state";
+import { type IssueState, stateOf } from "./state";
 import { note } from "./timeline";
 
 /**
@@ -18,21 +29,46 @@ import { note } from "./timeline";
  * the only writer of statuses and of the queue. Calling it again changes nothing.
  */
 export async function reconcile(ctx: MutationCtx, issueId: Id<"issues">, actor: string = SLIPWAY): Promise<void> {
-  let state = await followUp(ctx, await stateOf(ctx, issueId));
-  const step = nextStep(factsOf(state));
-  if (step) {
-    await { "queue-run": queueRun, halt: haltWork }[step](ctx, state);
-    state = await stateOf(ctx, issueId);
-  }
+  let state = await stateOf(ctx, issueId);
+  for (const attend of ATTENDANTS) if (await attend(ctx, state)) state = await stateOf(ctx, issueId);
   await syncQueue(ctx, state);
   await storeStatus(ctx, state, actor);
+  const documenting = await documentMerge(ctx, state);
+  if (documenting) await reconcile(ctx, documenting);
+}
+
+/** A member's request about an issue, from finding it to acting on what was asked. */
+export async function actOnIssue(
+  ctx: MemberCtx,
+  key: string,
+  request: (state: IssueState) => Promise<void>,
+): Promise<void> {
+  const { _id } = await requireIssue(ctx, key);
+  await request(await stateOf(ctx, _id));
+  await reconcile(ctx, _id, ctx.user.name);
+}
+
+/** Each resolves to whether it wrote anything. A review is settled again because what comes between may supersede it. */
+const ATTENDANTS: ((ctx: MutationCtx, state: IssueState) => Promise<boolean>)[] = [
+  settleReview,
+  actOnPlanVerdict,
+  ...FOLLOW_UPS,
+  takeNextStep,
+  settleReview,
+  queueReview,
+  attendMerges,
+];
+
+async function takeNextStep(ctx: MutationCtx, state: IssueState): Promise<boolean> {
+  const step = nextStep(factsOf(state));
+  if (step) await { "queue-run": queueRun, halt: haltWork }[step](ctx, state);
+  return step !== undefined;
 }
 
 async function storeStatus(ctx: MutationCtx, state: IssueState, actor: string): Promise<void> {
   const { issue, run, pullRequests } = state;
   const facts = factsOf(state);
-  const { status, reason } = deriveStatus(facts);
-  const column = columnOf(status);
+  const { status, reason, column = columnOf(status) } = deriveStatus(facts);
   await ctx.db.patch(issue._id, {
     status,
     column,
@@ -42,9 +78,13 @@ async function storeStatus(ctx: MutationCtx, state: IssueState, actor: string): 
     heldUntil: status === "held" ? run?.heldUntil : undefined,
     pullRequests: pullRequests.map((pull) => ({
       ...{ number: pull.number, url: pull.url, state: pull.state },
-      status: pull.state === "open" ? assess(pull, state.rules).status : undefined,
+      status: pull.state === "open" ? assessmentOf(state, pull).status : undefined,
+      checkCounts:
+        pull.state === "open" && !pull.awaited ? countChecks(pull.head.checks, state.rules.ignoredChecks) : undefined,
     })),
   });
+  if (column !== issue.column && issue.labels.length > 0) await fileLabels(ctx, issue._id);
+  await alertPeople(ctx, state, { status, reason, column });
   if (status === issue.status) return;
   await ctx.db.insert("timeline", {
     issueId: issue._id,
@@ -63,6 +103,8 @@ async function tellDependents(ctx: MutationCtx, blocker: Doc<"issues">, status: 
   for (const [index, { _id, issueId }] of waiting.entries()) {
     if (!satisfiesBlocker(status)) {
       await note(ctx, issueId, SLIPWAY, `noticed that ${blocker.key}, which blocks this issue, was cancelled.`);
+      const text = `${blocker.key}, which blocks it, was cancelled. Remove the blocker to start it.`;
+      await notify(ctx, await load(ctx, issueId), { kind: "blocker-cancelled", text });
       continue;
     }
     await ctx.db.patch(_id, { satisfied: true });

@@ -1,19 +1,23 @@
 import type { Doc } from "../_generated/dataModel";
 import { clip, oneLine } from "../domain/input";
 import { LIMITS } from "../domain/limits";
+import { agentLabel } from "../domain/names";
 import { invalid } from "../domain/refusal";
 import type { Report } from "../domain/report";
 import { addUsage, isActive } from "../domain/run";
 import type { LeaseCtx } from "./access";
+import { noteActivity } from "./activity";
 import { recordCheckpoint } from "./checkpoints";
 import { deletePatch } from "./files";
 import { createDraft } from "./issues";
 import { renewLease } from "./leases";
 import { pendingMessages, updateMessage } from "./messages";
 import { startOpening } from "./openings";
+import { addPlan } from "./plans";
 import { awaitPush } from "./pullRequests";
 import { ask } from "./questions";
 import { reconcile } from "./reconcile";
+import { recordOpinion } from "./reviews";
 import { load } from "./rows";
 import { endLease } from "./runs";
 import { isOwn, ownPull, stateOf, workOf } from "./state";
@@ -38,8 +42,11 @@ export async function applyReports(
   const { _id, fence, transcriptId, issueId } = ctx.run;
   let factsChanged = false;
   for (const report of batch.reports) {
-    if (report.type === "entry") await putEntry(ctx, transcriptId, `${_id}/${fence}/${report.key}`, report.entry);
-    else if (report.type === "more") await extendEntry(ctx, transcriptId, `${_id}/${fence}/${report.key}`, report.text);
+    if (report.type === "entry") {
+      await putEntry(ctx, transcriptId, `${_id}/${fence}/${report.key}`, report.entry);
+      await noteActivity(ctx, ctx.run, report.entry);
+    } else if (report.type === "more")
+      await extendEntry(ctx, transcriptId, `${_id}/${fence}/${report.key}`, report.text);
     else if (report.type === "checkpoint") await applyCheckpoint(ctx, report);
     else {
       await applyFact(ctx, await load(ctx, _id), report);
@@ -51,6 +58,8 @@ export async function applyReports(
   return batch.to;
 }
 
+const BUILDERS_REPORTS: Report["type"][] = ["suggested", "changes", "pushed"];
+
 async function applyFact(
   ctx: LeaseCtx,
   run: Doc<"runs">,
@@ -59,14 +68,25 @@ async function applyFact(
   if (report.type === "ended") return endLease(ctx, run, report.outcome);
   if (report.type === "usage") return ctx.db.patch(run._id, { usage: addUsage(run.usage, report.usage) });
 
+  if (report.type === "started")
+    return run.state === "preparing" ? ctx.db.patch(run._id, { state: "working" }) : undefined;
+  if (report.type === "verdict") return recordOpinion(ctx, run, report);
+  if (report.type === "asked" && run.kind === "review" && report.kind === "permission") return ask(ctx, run, report);
+  if (run.kind === "plan" && BUILDERS_REPORTS.includes(report.type)) return;
+
   const work = await workOf(ctx, run.issueId);
-  // After a reset, nothing that the old run says is about the issue any more.
+  // A reviewer has a transcript of its own. After a reset, nothing that the old run says is about the issue any more.
   if (work.transcriptId !== run.transcriptId) return;
   switch (report.type) {
-    case "started":
-      return run.state === "preparing" ? ctx.db.patch(run._id, { state: "working" }) : undefined;
+    case "plan":
+      return run.kind === "plan" && isActive(run.state)
+        ? addPlan(ctx, work, clip(report.text, LIMITS.planLength), agentLabel(run.agent))
+        : undefined;
     case "session":
-      return ctx.db.patch(work._id, { session: { id: report.sessionId, agent: run.agent } });
+      return ctx.db.patch(work._id, {
+        session: { id: report.sessionId, agent: run.agent },
+        sessionAbandoned: undefined,
+      });
     case "commands":
       return ctx.db.patch(work._id, { commands: report.commands });
     case "delivered":

@@ -6,45 +6,32 @@ import { invalid, refusal } from "../domain/refusal";
 import type { ManualStatus } from "../domain/status";
 import { PERMISSION } from "../domain/transcript";
 import type { MemberCtx } from "./access";
+import { recordBrief } from "./briefs";
+import { moveOn } from "./budgets";
+import { canSuspend } from "./facts";
 import { attachFiles, deletePatch } from "./files";
 import { isShared } from "./hosts";
-import { briefText } from "./issues";
-import { addMessage, pendingMessages, updateMessage } from "./messages";
+import { withdrawMerges } from "./merges";
+import { addMessage, pendingMessages } from "./messages";
+import { follow } from "./notifications";
 import { retryOpening } from "./openings";
-import { moveOn } from "./pullRequests";
 import { closeQuestion, closeQuestions } from "./questions";
 import { load } from "./rows";
 import { cancelRun, haltWork, NO_BRANCH, reopenWork } from "./runs";
-import { activeRun, canSuspend, descriptionOf, type IssueState, ownPull, stateOf } from "./state";
+import { lostSession } from "./sessions";
+import { activeRun, descriptionOf, type IssueState, ownPull, runUnderWay, stateOf } from "./state";
 import { note } from "./timeline";
 
 // What people ask of an issue. Each of these records facts, and `reconcile` acts on them.
 
 type Issue = Doc<"issues">;
 
-async function recordBrief(ctx: MemberCtx, { issue, work }: IssueState): Promise<void> {
-  const description = await descriptionOf(ctx, issue._id);
-  if (description.briefed) return;
-  await ctx.db.patch(description._id, { briefed: true });
-  for (const stale of await pendingMessages(ctx, issue._id)) {
-    if (stale.kind === "brief") await updateMessage(ctx, stale, { delivery: "dropped" });
-  }
-  await addMessage(ctx, {
-    issueId: issue._id,
-    transcriptId: work.transcriptId,
-    kind: "brief",
-    author: ctx.user.name,
-    text: briefText(issue, description),
-    attachments: description.attachments,
-  });
-}
-
-async function wantRun(ctx: MemberCtx, state: IssueState): Promise<void> {
+export async function wantRun(ctx: MemberCtx, state: IssueState): Promise<void> {
   await reopenWork(ctx, state);
-  await recordBrief(ctx, state);
+  await recordBrief(ctx, state.issue, state.work, ctx.user.name);
 }
 
-function requireStarted({ issue, work }: IssueState): void {
+export function requireStarted({ issue, work }: IssueState): void {
   if (work.pinned === "draft") throw invalid(`${issue.key} is a draft. Move it to Todo to start it.`);
 }
 
@@ -65,6 +52,7 @@ export async function sendMessage(ctx: MemberCtx, issue: Issue, input: string, f
   requireAtMost("messages waiting for the agent", waiting.length + 1, LIMITS.pendingMessages);
 
   const author = ctx.user.name;
+  await follow(ctx, issue._id, ctx.user._id);
   await wantRun(ctx, state);
   // Create PR was for the changes that a person had seen, and this may lead to others.
   if (!activeRun(state)) await ctx.db.patch(state.work._id, { publishWanted: false });
@@ -98,10 +86,11 @@ export async function answerQuestion(
 
 export async function requestStop(ctx: MemberCtx, issue: Issue): Promise<void> {
   const state = await stateOf(ctx, issue._id);
-  const running = activeRun(state) || state.questions.length > 0 || state.opening;
+  const running = runUnderWay(state) || state.questions.length > 0 || state.opening;
   if (!running && !canSuspend(state)) throw invalid(`Nothing is running on ${issue.key}.`);
   await haltWork(ctx, state);
   await ctx.db.patch(state.work._id, { suspended: true });
+  await withdrawMerges(ctx, state);
   await note(ctx, issue._id, ctx.user.name, running ? "stopped the run." : "suspended automatic follow-ups.");
 }
 
@@ -110,7 +99,7 @@ export async function requestResume(ctx: MemberCtx, issue: Issue): Promise<void>
   const state = await stateOf(ctx, issue._id);
   if (!state.work.suspended) throw invalid(`${issue.key} is not stopped.`);
   await ctx.db.patch(state.work._id, { suspended: false });
-  await moveOn(ctx, state.work, state.run?._id);
+  await moveOn(ctx, state);
   const pull = ownPull(state);
   if (pull) await ctx.db.patch(pull._id, { fixes: pull.fixes.filter(({ cause }) => isReviewCause(cause)) });
   await note(ctx, issue._id, ctx.user.name, "resumed automatic follow-ups.");
@@ -132,6 +121,16 @@ export async function requestRetry(ctx: MemberCtx, issue: Issue, changed: boolea
   }
   await cancelRun(ctx, state);
   await wantRun(ctx, state);
+}
+
+export async function requestFreshSession(ctx: MemberCtx, issue: Issue): Promise<void> {
+  const state = await stateOf(ctx, issue._id);
+  if (!(await lostSession(ctx, state))) {
+    throw invalid(`${issue.key} needs no fresh session. Send its agent a message, or Reset to start over.`);
+  }
+  await wantRun(ctx, state);
+  await ctx.db.patch(state.work._id, { sessionAbandoned: true });
+  await note(ctx, issue._id, ctx.user.name, "started a fresh implementation session.");
 }
 
 export async function requestPublish(ctx: MemberCtx, issue: Issue): Promise<void> {

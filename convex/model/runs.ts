@@ -1,35 +1,55 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
 import { settledStatus } from "../domain/derive";
-import { NOTHING_SPENT } from "../domain/followUps";
 import { LIMITS, TIMES } from "../domain/limits";
 import { SLIPWAY } from "../domain/names";
-import { endingOf, isActive, type Outcome } from "../domain/run";
+import { endingOf, isActive, type Outcome, type RunKind } from "../domain/run";
 import { columnOf } from "../domain/status";
+import { refillBudgets } from "./budgets";
 import { setDeadline } from "./deadlines";
+import { factsOf } from "./facts";
 import { dropPendingFollowUps } from "./messages";
 import { closeQuestions } from "./questions";
 import { load } from "./rows";
-import { activeRun, factsOf, type IssueState, isOwn, workOf } from "./state";
+import { activeRun, type IssueState, isOwn, workOf } from "./state";
 import { note } from "./timeline";
 import { putEntry } from "./transcript";
 
 type Run = Doc<"runs">;
 
-export async function queueRun(ctx: MutationCtx, { issue, work }: IssueState): Promise<void> {
-  await ctx.db.insert("runs", {
-    workspaceId: issue.workspaceId,
-    projectId: issue.projectId,
-    issueId: issue._id,
-    transcriptId: work.transcriptId,
-    kind: "implement",
-    agent: issue.agent,
-    state: "queued",
-    repairs: 0,
-    backoffs: 0,
-    fence: 0,
-    usage: {},
+/** No code is written behind a closed gate. */
+export function gateOf({ work, rules }: IssueState): "closed" | "open" {
+  return work.gate ?? (rules.planFirst ? "closed" : "open");
+}
+
+export function kindOfWork(state: IssueState): RunKind {
+  if (gateOf(state) === "closed") return "plan";
+  return state.work.documents ? "document" : "implement";
+}
+
+/** Settings may change while a run waits, so this is asked again at its claim. */
+export function agentFor({ issue, project }: IssueState, kind: RunKind): Pick<Run, "agent" | "model" | "effort"> {
+  if (kind !== "review") return { agent: issue.agent, model: issue.model, effort: issue.effort };
+  const { reviewerAgent, reviewerModel: model, defaultAgent } = project;
+  return { agent: reviewerAgent ?? (model ? defaultAgent : issue.agent), model };
+}
+
+export function insertRun(
+  ctx: MutationCtx,
+  state: IssueState,
+  fields: Pick<Run, "kind" | "transcriptId" | "reviewId">,
+): Promise<Id<"runs">> {
+  const { _id: issueId, workspaceId, projectId } = state.issue;
+  return ctx.db.insert("runs", {
+    ...{ workspaceId, projectId, issueId, ...fields, agent: agentFor(state, fields.kind).agent },
+    ...{ state: "queued", repairs: 0, backoffs: 0, fence: 0, usage: {} },
   });
+}
+
+export async function queueRun(ctx: MutationCtx, state: IssueState): Promise<void> {
+  const { work, plan } = state;
+  const runId = await insertRun(ctx, state, { kind: kindOfWork(state), transcriptId: work.transcriptId });
+  if (plan?.state === "approved" && !plan.buildId) await ctx.db.patch(plan._id, { buildId: runId });
 }
 
 export function runsLeasedBy(ctx: QueryCtx, hostId: Id<"hosts">, lease: "live" | "lapsed"): Promise<Run[]> {
@@ -55,13 +75,16 @@ export async function dropLease(ctx: MutationCtx, run: Run): Promise<void> {
 }
 
 /** A live lease outlasts the run, so that the next run cannot start until the host has ended this one's agent. */
-export async function cancelRun(ctx: MutationCtx, state: IssueState): Promise<void> {
-  await closeQuestions(ctx, state.issue._id);
-  const run = activeRun(state);
-  if (!run) return;
+export async function endRun(ctx: MutationCtx, run: Run, state: "cancelled" | "completed"): Promise<void> {
+  if (!isActive(run.state)) return;
   if (run.lease === "lapsed") await dropLease(ctx, run);
   const cleared = { reason: undefined, heldUntil: undefined, stranded: undefined };
-  await ctx.db.patch(run._id, { state: "cancelled", endedAt: Date.now(), ...cleared });
+  await ctx.db.patch(run._id, { state, endedAt: Date.now(), ...cleared });
+}
+
+export async function cancelRun(ctx: MutationCtx, { issue, run }: IssueState): Promise<void> {
+  await closeQuestions(ctx, issue._id);
+  if (run) await endRun(ctx, run, "cancelled");
 }
 
 /** What the agent never heard of may be put to it again. */
@@ -78,7 +101,13 @@ export async function forgetFixes(
 }
 
 /** What the issue's branch leaves behind when it is merged or abandoned. */
-export const NO_BRANCH = { branch: undefined, pushedSha: undefined, unpublished: false } as const;
+export const NO_BRANCH = {
+  branch: undefined,
+  pushedSha: undefined,
+  unpublished: false,
+  gate: undefined,
+  planId: undefined,
+} as const;
 
 /** Asks for a run, reopening the issue if it had ended. A person has acted, so the budgets are full again. */
 export async function reopenWork(ctx: MutationCtx, state: IssueState): Promise<void> {
@@ -90,11 +119,11 @@ export async function reopenWork(ctx: MutationCtx, state: IssueState): Promise<v
   await ctx.db.patch(work._id, {
     runWanted: true,
     suspended: false,
-    spent: NOTHING_SPENT,
     pinned: inReview ? work.pinned : undefined,
     ...(settled && { round: work.round + 1, pushedSha: undefined }),
     ...((settled === "merged" || branchMerged) && NO_BRANCH),
   });
+  await refillBudgets(ctx, state);
   if (run) await ctx.db.patch(run._id, { repairs: 0, backoffs: 0 });
 }
 
@@ -133,7 +162,9 @@ export async function endLease(ctx: MutationCtx, run: Run, outcome: Outcome): Pr
   if (!isActive(run.state)) return;
 
   const now = Date.now();
-  const ending = endingOf(outcome, run, now);
+  // A review that breaks down is retried as a new attempt, within a budget of its own.
+  const brokeDown = run.kind === "review" && outcome.kind === "interrupted";
+  const ending = endingOf(brokeDown ? { kind: "failed", reason: outcome.reason } : outcome, run, now);
   await ctx.db.patch(run._id, { ...ending, endedAt: isActive(ending.state) ? undefined : now });
   if (ending.reason) {
     const level = isActive(ending.state) ? "info" : "error";
@@ -146,7 +177,7 @@ export async function endLease(ctx: MutationCtx, run: Run, outcome: Outcome): Pr
   } else if (ending.heldUntil && run.hostId) {
     await limitHost(ctx, run.hostId, run.agent, ending.heldUntil);
     await setDeadline(ctx, ending.heldUntil, { kind: "held", id: run._id, fence: run.fence });
-  } else if (ending.state === "completed") {
+  } else if (ending.state === "completed" && run.kind !== "review") {
     await ctx.db.patch((await workOf(ctx, run.issueId))._id, { publishWanted: false, unheard: [] });
   } else {
     await closeQuestions(ctx, run.issueId);

@@ -3,13 +3,14 @@ import type { Doc } from "../../_generated/dataModel";
 import type { MutationCtx } from "../../_generated/server";
 import { vCheck } from "../../domain/checks";
 import { POLLING } from "../../domain/polling";
-import { assess, type Head, vMergeability, vPullRequest } from "../../domain/pullRequest";
+import { assess, type Head, vMergeability, vProtection, vPullRequest } from "../../domain/pullRequest";
 import { isTrusted, vDecision, vRemark } from "../../domain/reviews";
+import { moveOn, supersedeCycle } from "../budgets";
 import { isSame, patchChanged } from "../patch";
-import { moveOn, updatePullRequest } from "../pullRequests";
+import { updatePullRequest } from "../pullRequests";
 import { gatherRemarks } from "../remarks";
 import { load } from "../rows";
-import { activeRun, hasLease, ownPull, stateOf } from "../state";
+import { hasLease, ownPull, stateOf } from "../state";
 import { note } from "../timeline";
 import { stir } from "../watches";
 import type { Reading, Stored } from "./stored";
@@ -22,6 +23,7 @@ export const vPullReading = v.object({
   open: v.optional(
     v.object({
       mergeability: vMergeability,
+      protection: v.optional(vProtection),
       checks: v.array(vCheck),
       decisions: v.optional(v.array(vDecision)),
       remarks: v.array(vRemark),
@@ -65,21 +67,24 @@ export async function storePull(
   return {
     changed: update === "changed" || patched || ripe.length > 0 || open.pushedByPerson,
     announceable,
-    tempo: running || silent || open.mergeability === "unknown" ? "expecting" : "usual",
+    tempo:
+      running || silent || open.mergeability === "unknown" || head.merge?.answer?.state === "queued"
+        ? "expecting"
+        : "usual",
     readBy: head.matured ? undefined : head.seenAt + POLLING.grace,
   };
 }
 
-function headAfter(head: Head, { checks, mergeability }: Open, { reading, errands }: Reading): Head {
+function headAfter(head: Head, { checks, mergeability, protection }: Open, { reading, errands }: Reading): Head {
   const { rerun } = head;
   const patient = rerun && (errands.some(({ kind }) => kind === "rerun") || reading.at - rerun.at < POLLING.grace);
   const unreplaced = (id: string): boolean => checks.some((check) => check.id === id && check.state === "failed");
   return {
-    seenAt: head.seenAt,
+    ...head,
     checks,
     matured: head.matured || reading.at - head.seenAt >= POLLING.grace,
     // GitHub forgets its answer whenever the base moves, and works it out again.
-    mergeability: mergeability === "unknown" ? head.mergeability : mergeability,
+    ...(mergeability !== "unknown" && { mergeability, protection }),
     rerun: rerun && { ...rerun, waitingFor: patient ? rerun.waitingFor.filter(unreplaced) : [] },
   };
 }
@@ -90,20 +95,19 @@ async function noticePeople(ctx: MutationCtx, before: Row, { decisions = [], pus
   const fresh = decisions.filter(
     ({ id, author }) => isTrusted(author, state.rules.trustedBots) && !before.decisions.some((old) => old.id === id),
   );
-  for (const { author, state: decided } of fresh) {
+  for (const { author, state: decision } of fresh) {
     await note(
       ctx,
       before.issueId,
       author.login,
-      `${decided === "approved" ? "approved" : "requested changes on"} #${before.number}.`,
+      `${decision === "approved" ? "approved" : "requested changes on"} #${before.number}.`,
     );
   }
-  const pull = ownPull(state);
-  if (pull?._id !== before._id) return;
-  const approved = assess(pull, state.rules).approvals.some(
-    ({ id, author }) => !author.bot && fresh.some((each) => each.id === id),
-  );
+  const pull = await load(ctx, before._id);
   // A host's push can show on GitHub before its report arrives, and must never pass for a person's.
   const pushed = pushedByPerson && !pull.pushes.includes(pull.headSha) && !(await hasLease(ctx, before.issueId));
-  if (approved || pushed) await moveOn(ctx, state.work, activeRun(state) ? undefined : state.run?._id);
+  const decided = fresh.filter(({ author }) => !author.bot);
+  if (pushed || decided.length > 0) await supersedeCycle(ctx, pull);
+  const approved = assess(pull, state.rules).approvals.some(({ id }) => decided.some((each) => each.id === id));
+  if ((approved || pushed) && ownPull(state)?._id === pull._id) await moveOn(ctx, state);
 }

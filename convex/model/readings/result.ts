@@ -1,8 +1,10 @@
 import { type Infer, v } from "convex/values";
 import type { MutationCtx } from "../../_generated/server";
 import { vTrouble } from "../../domain/github";
+import { vMergeAnswer } from "../../domain/merge";
 import { SLIPWAY } from "../../domain/names";
-import { POLLING, pollInterval, retryDelay } from "../../domain/polling";
+import { mergeDelay, POLLING, pollInterval, retryDelay } from "../../domain/polling";
+import { isMergeWanted, recordMergeAnswer } from "../merges";
 import { patchChanged } from "../patch";
 import { reconcile } from "../reconcile";
 import { load } from "../rows";
@@ -19,6 +21,8 @@ export const vResult = v.object({
   trouble: v.optional(vTrouble),
   /** The errand that is over, with GitHub's reason if it refused. */
   errand: v.optional(v.object({ key: v.string(), refusal: v.optional(v.string()) })),
+  /** What GitHub said to merging that commit. */
+  merge: v.optional(v.object({ sha: v.string(), answer: vMergeAnswer })),
   /** Present when it has changed. */
   memory: v.optional(v.string()),
   cost: v.number(),
@@ -28,6 +32,7 @@ export type Result = Infer<typeof vResult>;
 export async function storeResult(ctx: MutationCtx, before: Reading, result: Result): Promise<void> {
   const { trouble } = result;
   const watch = await finishErrand(ctx, before, result.errand);
+  if (result.merge && watch.subject.kind === "pull") await recordMergeAnswer(ctx, watch.subject.id, result.merge);
   const overtaken = watch.reading.since === "overtaken";
   const stored = result.facts && !overtaken ? await storeFacts(ctx, watch, result.facts) : undefined;
   if (stored && result.memory) await storeMemory(ctx, watch, result.memory);
@@ -47,7 +52,8 @@ export async function storeResult(ctx: MutationCtx, before: Reading, result: Res
   if (watch.subject.kind === "repository" && (trouble?.status === 404 || trouble?.status === 401) && !result.facts) {
     await ctx.db.patch(watch.subject.id, { denied: true });
   }
-  if ("issueId" in subject && (troubled || stored?.changed)) await reconcile(ctx, subject.issueId, GITHUB);
+  if ("issueId" in subject && (troubled || stored?.changed || result.merge))
+    await reconcile(ctx, subject.issueId, GITHUB);
   await planNextRead(ctx, await load(ctx, watch._id), result, stored);
 }
 
@@ -70,6 +76,8 @@ const ERRAND_WORDS = {
   rerun: "re-run the failed jobs",
   rerequest: "ask for another review",
   reply: "post the agent's answer",
+  review: "post the review",
+  dequeue: "take the pull request out of the merge queue",
 };
 
 async function finishErrand(ctx: MutationCtx, watch: Reading, outcome: Result["errand"]): Promise<Reading> {
@@ -105,7 +113,9 @@ async function planNextRead(
     webhooksHealthy: !missed && now - heardAt < POLLING.healthyFor,
   });
   const usual = { expecting: interval, usual: interval, idle: POLLING.idle, none: undefined }[stored?.tempo ?? "usual"];
+  const merging = watch.subject.kind === "pull" && isMergeWanted(await load(ctx, watch.subject.id));
   const times = [
+    !trouble && merging ? now + mergeDelay(now - watch.changedAt) : undefined,
     trouble ? now + retryDelay(watch.failures, trouble.passing) : undefined,
     usual && (stored || !trouble) ? now + usual : undefined,
     !trouble && (errand || watch.errands.length > 0) ? now + POLLING.betweenWrites : undefined,

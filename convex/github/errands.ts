@@ -1,0 +1,88 @@
+import * as z from "zod/mini";
+import type { QueryCtx } from "../_generated/server";
+import { findingText, reviewText } from "../domain/followUpText";
+import type { Errand } from "../domain/github";
+import type { Finding, Opinion } from "../domain/verdict";
+import type { Result } from "../model/readings/result";
+import { load } from "../model/rows";
+import { explainFailure, statusOf } from "./client";
+import { leaveQueue } from "./merge";
+import type { Reader } from "./reader";
+
+interface PostedReview {
+  kind: "review";
+  key: string;
+  sha: string;
+  opinion: Opinion;
+}
+type Prepared = Exclude<Errand, { kind: "review" }> | PostedReview;
+
+export async function prepareErrand(ctx: QueryCtx, errand: Errand): Promise<Prepared> {
+  if (errand.kind !== "review") return errand;
+  const { subject, opinion } = await load(ctx, errand.key);
+  if (subject.kind !== "pull" || !opinion) throw new Error(`${errand.key} is no verdict on a pull request`);
+  return { ...errand, sha: subject.sha, opinion };
+}
+
+const zFiles = z.array(z.object({ filename: z.string(), patch: z.nullish(z.string()) }));
+
+/** By file, the ranges of new lines that the diff shows. */
+async function readHunks(reader: Reader, number: number): Promise<Map<string, [number, number][]>> {
+  const rangesIn = (patch: string): [number, number][] =>
+    [...patch.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))?/gm)].map(([, from, count = 1]) => [Number(from), Number(count)]);
+  const files = await reader.list(`/pulls/${number}/files`, (body) =>
+    zFiles.parse(body).map(({ filename, patch }): [string, [number, number][]] => [filename, rangesIn(patch ?? "")]),
+  );
+  return new Map(files);
+}
+
+/** One line outside the diff would fail the whole review, so such findings go in its body. */
+async function postReview(reader: Reader, number: number, { key, sha, opinion }: PostedReview): Promise<unknown> {
+  const post = (placed: Finding[]): Promise<unknown> => {
+    const unplaced = opinion.findings.filter((finding) => !placed.includes(finding));
+    return reader.send("POST", `/pulls/${number}/reviews`, {
+      ...{ commit_id: sha, event: "COMMENT", body: reviewText(opinion, unplaced, key) },
+      comments: placed.map((finding) => ({ ...finding, side: "RIGHT", body: findingText(finding, key) })),
+    });
+  };
+  // The diff that GitHub gives is the head's.
+  if (opinion.findings.length === 0 || reader.headSha !== sha) return post([]);
+  const hunks = await readHunks(reader, number);
+  const placed = opinion.findings.filter(({ path, line }) =>
+    hunks.get(path)?.some(([from, count]) => line >= from && line < from + count),
+  );
+  return post(placed).catch((error: unknown) => (statusOf(error) === 422 ? post([]) : Promise.reject(error)));
+}
+
+function send(reader: Reader, number: number, errand: Prepared): Promise<unknown> {
+  switch (errand.kind) {
+    case "rerun":
+      return reader.send("POST", `/actions/runs/${errand.runId}/rerun-failed-jobs`);
+    case "rerequest":
+      return reader.send("POST", `/pulls/${number}/requested_reviewers`, { reviewers: [errand.login] });
+    case "reply": {
+      const path = errand.threadId
+        ? `/pulls/${number}/comments/${errand.threadId}/replies`
+        : `/issues/${number}/comments`;
+      return reader.send("POST", path, { body: errand.body });
+    }
+    case "review":
+      return postReview(reader, number, errand);
+    case "dequeue":
+      return leaveQueue(reader, number);
+  }
+}
+
+/** One for each read, after the comments have shown whether an earlier try got through. Undefined means try again. */
+export async function runErrand(reader: Reader, number: number, errand: Prepared): Promise<Result["errand"]> {
+  const { key } = errand;
+  try {
+    if (!reader.seen.has(`reply/${key}`)) await send(reader, number, errand);
+    return { key };
+  } catch (error) {
+    const trouble = explainFailure(error);
+    if (!trouble.passing && trouble.status !== 401) return { key, refusal: trouble.text };
+    reader.trouble = trouble;
+    return undefined;
+  }
+}

@@ -1,0 +1,60 @@
+import * as z from "zod/mini";
+import type { Protection, PullRequest } from "../domain/pullRequest";
+import { unlessRefused } from "./client";
+import type { Reader } from "./reader";
+
+const zReviewRule = z.nullish(
+  z.object({
+    required_approving_review_count: z.optional(z.number()),
+    require_code_owner_review: z.optional(z.boolean()),
+    require_code_owner_reviews: z.optional(z.boolean()),
+    required_review_thread_resolution: z.optional(z.boolean()),
+  }),
+);
+type ReviewRule = NonNullable<z.infer<typeof zReviewRule>>;
+const zRules = z.array(z.object({ type: z.string(), parameters: zReviewRule }));
+const zProtection = z.object({ required_pull_request_reviews: zReviewRule });
+
+/** From a ruleset, or else from classic protection, which only a repository's admins may read. */
+async function reviewRuleOf(reader: Reader, name: string): Promise<ReviewRule | undefined> {
+  const branch = encodeURIComponent(name);
+  const rules = await reader.list(`/rules/branches/${branch}`, (body) => zRules.parse(body)).catch(unlessRefused);
+  const rule = rules?.find(({ type, parameters }) => type === "pull_request" && parameters && demandsOf(parameters)[0]);
+  if (rule?.parameters) return rule.parameters;
+  const protection = await reader
+    .get(`/branches/${branch}/protection`, (body) => zProtection.parse(body))
+    .catch(unlessRefused);
+  return protection && (protection.required_pull_request_reviews ?? {});
+}
+
+function demandsOf(rule: ReviewRule): string[] {
+  const count = rule.required_approving_review_count;
+  return [
+    count ? `${count} approving ${count === 1 ? "review" : "reviews"} on GitHub` : [],
+    rule.require_code_owner_review || rule.require_code_owner_reviews ? "a code owner's review" : [],
+    rule.required_review_thread_resolution ? "every conversation resolved" : [],
+  ].flat();
+}
+
+/** Null for a protected branch whose rules cannot be read. */
+export async function requiresReviews(reader: Reader, name: string): Promise<boolean | null> {
+  const rule = await reviewRuleOf(reader, name);
+  if (rule) return Boolean(rule.required_approving_review_count);
+  const found = await reader.send("GET", `/branches/${encodeURIComponent(name)}`).catch(unlessRefused);
+  return found?.data?.protected ? null : false;
+}
+
+/** An admin's token could merge all the same, so GitHub's word that a rule is unmet is what holds Slipway back. */
+export async function readProtection(
+  reader: Reader,
+  { number, base }: PullRequest,
+  mergeableState: string | null | undefined,
+): Promise<Protection | undefined> {
+  if (mergeableState === "behind") {
+    return { kind: "behind", text: `GitHub requires #${number} to be up to date with ${base}.` };
+  }
+  if (mergeableState !== "blocked") return undefined;
+  const demands = demandsOf((await reviewRuleOf(reader, base)) ?? {});
+  const asked = demands.length > 0 ? `They ask for ${demands.join(" and ")}.` : "Its page there says which.";
+  return { kind: "blocked", text: `#${number} does not meet GitHub's rules for ${base}. ${asked}` };
+}

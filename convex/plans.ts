@@ -1,0 +1,34 @@
+import { v } from "convex/values";
+import { LIMITS } from "./domain/limits";
+import { memberMutation, viewerQuery } from "./model/access";
+import { requireIssue } from "./model/issues";
+import { describePlan, editPlan, plansOf, requestPlanApproval, requestRevision } from "./model/plans";
+import { actOnIssue } from "./model/reconcile";
+
+const issue = v.string();
+/** The version that the caller has read. */
+const version = v.number();
+
+/** Newest first. */
+export const list = viewerQuery({
+  args: { issue },
+  handler: async (ctx, args) => {
+    const { _id } = await requireIssue(ctx, args.issue);
+    return (await plansOf(ctx, _id, LIMITS.listedVersions)).map(describePlan);
+  },
+});
+
+export const approve = memberMutation({
+  args: { issue, version },
+  handler: (ctx, args) => actOnIssue(ctx, args.issue, (state) => requestPlanApproval(ctx, state, args.version)),
+});
+
+export const sendBack = memberMutation({
+  args: { issue, version, text: v.string() },
+  handler: (ctx, args) => actOnIssue(ctx, args.issue, (state) => requestRevision(ctx, state, args.version, args.text)),
+});
+
+export const edit = memberMutation({
+  args: { issue, version, text: v.string() },
+  handler: (ctx, args) => actOnIssue(ctx, args.issue, (state) => editPlan(ctx, state, args.version, args.text)),
+});

@@ -1,0 +1,56 @@
+import { v } from "convex/values";
+import { LIMITS } from "./domain/limits";
+import { memberMutation, viewerQuery } from "./model/access";
+import { requestApproval, requestHumanReview, requestMerge, requestReviewRetry } from "./model/approvals";
+import { requireIssue } from "./model/issues";
+import { actOnIssue } from "./model/reconcile";
+import { runOfReview } from "./model/state";
+
+const issue = v.string();
+
+/** Automatic reviews of the issue's plans and pull requests, newest first. */
+export const list = viewerQuery({
+  args: { issue },
+  handler: async (ctx, args) => {
+    const { _id: issueId } = await requireIssue(ctx, args.issue);
+    const query = ctx.db.query("reviews").withIndex("by_issue", (q) => q.eq("issueId", issueId));
+    const attempts = await query.order("desc").take(LIMITS.listedVersions);
+    return Promise.all(
+      attempts.map(async (attempt) => {
+        const { _id, _creationTime, subject, step, opinion, reason, transcriptId } = attempt;
+        const { agent, model, usage } = await runOfReview(ctx, attempt);
+        const { summary, findings = [] } = (step === opinion?.verdict && opinion) || {};
+        return {
+          _id,
+          at: _creationTime,
+          subject,
+          state: step,
+          summary,
+          findings,
+          reason,
+          transcriptId,
+          agent,
+          model,
+          usage,
+        };
+      }),
+    );
+  },
+});
+
+function decision(request: typeof requestMerge) {
+  return memberMutation({
+    args: { issue, url: v.string(), sha: v.string() },
+    handler: (ctx, args) => actOnIssue(ctx, args.issue, (state) => request(ctx, state, args)),
+  });
+}
+
+export const approve = decision(requestApproval);
+export const continueWithHuman = decision(requestHumanReview);
+export const merge = decision(requestMerge);
+
+/** With no `url`, the plan's review. */
+export const retry = memberMutation({
+  args: { issue, url: v.optional(v.string()) },
+  handler: (ctx, args) => actOnIssue(ctx, args.issue, (state) => requestReviewRetry(ctx, state, args.url)),
+});
