@@ -1,4 +1,5 @@
 import { generateKeyPairSync, randomBytes, randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { newSecret } from "../convex/domain/credential";
 import { readJson, writeJson } from "../host/json-file";
@@ -22,9 +23,16 @@ export function newKeys(): ServerKeys["env"] {
   };
 }
 
+export function readKeys(path: string): ServerKeys {
+  const keys = readJson<ServerKeys | null>(path);
+  if (keys === undefined) throw new Error(`${path} does not exist.`);
+  const { SIGNING_KEY, JWKS, ENCRYPTION_KEY } = keys?.env ?? {};
+  if (keys && SIGNING_KEY && JWKS && ENCRYPTION_KEY) return keys;
+  throw new Error(`${path} does not hold a server's keys. They are in server/keys.json in its SLIPWAY_HOME.`);
+}
+
 export function loadKeys(path: string): ServerKeys {
-  const stored = readJson<ServerKeys>(path);
-  if (stored) return stored;
+  if (existsSync(path)) return readKeys(path);
   const keys = { env: newKeys(), ownerSecret: newSecret(), hostSecret: newSecret() };
   writeJson(path, keys);
   return keys;

@@ -19,6 +19,8 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   logout: () => import("./logout"),
   device: () => import("./device"),
   "api-key": () => import("./api-key"),
+  export: () => import("./export"),
+  import: () => import("./import"),
   sweep: () => import("./sweep"),
 };
 

@@ -1,6 +1,5 @@
 import { spawnSync } from "node:child_process";
 import { hostname, userInfo } from "node:os";
-import { join } from "node:path";
 import { type FunctionArgs, type FunctionReturnType, getFunctionName } from "convex/server";
 import { internal } from "../convex/_generated/api";
 import { clerkVariables } from "../convex/domain/clerk";
@@ -15,6 +14,7 @@ import { hostVariables } from "../host/sandbox/environment";
 import { version } from "../package.json";
 import { saveLogin } from "./account";
 import { log } from "./daemon";
+import { backupsPath, dataPath } from "./data";
 import { ownEnrolmentPath } from "./enrolment";
 import { keysPath, loadKeys } from "./keys";
 import { holdLock } from "./lock";
@@ -70,7 +70,9 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   const keys = loadKeys(keysPath(home));
   const backend = await startEmbedded({
     functions: options.functions,
-    dataDir: join(home, "server", "data"),
+    dataDir: dataPath(home),
+    backupDir: backupsPath(home),
+    release: version,
     env: {
       ...keys.env,
       ...clerk,

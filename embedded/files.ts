@@ -1,9 +1,12 @@
-import { createHash, createHmac, randomUUID, timingSafeEqual } from "node:crypto";
-import { mkdir, open, rm, writeFile } from "node:fs/promises";
+import { createHmac, randomUUID, timingSafeEqual } from "node:crypto";
+import { mkdir, rm } from "node:fs/promises";
 import path from "node:path";
+import { flush, writeDurably } from "./disk";
 import type { Engine } from "./engine";
 import { LIMITS } from "./limits";
 import { STORAGE } from "./store/catalog";
+import { FILES } from "./store/format";
+import { tryLock } from "./store/lock";
 import type { Store } from "./store/store";
 
 export interface StoredFile {
@@ -15,8 +18,6 @@ export interface StoredFile {
   contentType?: string;
 }
 
-export class DigestMismatch extends Error {}
-
 /**
  * File storage. A file's row is committed before its bytes are written and outlives their removal, so that a crash at
  * any point leaves nothing on disk that `sweep` does not find.
@@ -26,11 +27,10 @@ export class Files {
   private readonly arriving = new Set<string>();
 
   constructor(
-    dataDir: string,
     private readonly store: Store,
     private readonly engine: Engine,
   ) {
-    this.dir = path.join(dataDir, "files");
+    this.dir = path.join(store.dataDir, FILES);
   }
 
   /** Resolves with the new id in `_storage`, once the contents and the document are both durable. */
@@ -38,24 +38,12 @@ export class Files {
     const { store, engine } = this;
     const uuid = randomUUID();
     const file = path.join(this.dir, uuid);
-    const hash = createHash("sha256");
-    let size = 0;
-    async function* measured() {
-      for await (const chunk of chunks) {
-        hash.update(chunk);
-        size += chunk.length;
-        yield chunk;
-      }
-    }
-
     this.arriving.add(uuid);
     try {
       await engine.write(() => store.sql.run("INSERT INTO files VALUES (?, NULL)", [uuid]));
-      if (await mkdir(this.dir, { recursive: true, mode: 0o700 })) await sync(path.dirname(this.dir));
-      await writeFile(file, measured(), { mode: 0o600 });
-      const sha256 = hash.digest("base64");
-      if (expectedSha256 && expectedSha256 !== sha256) throw new DigestMismatch("The file does not match its sha256.");
-      await Promise.all([sync(file), sync(this.dir)]);
+      if (await mkdir(this.dir, { recursive: true, mode: 0o700 })) await flush(path.dirname(this.dir));
+      const { sha256, size } = await writeDurably(file, chunks, expectedSha256);
+      await flush(this.dir);
       return await engine.write(() => {
         const { id } = store.insert(store.catalog.table(STORAGE), {
           sha256,
@@ -90,7 +78,7 @@ export class Files {
     this.store.sql.run("UPDATE files SET id = NULL WHERE id = ?", [id]);
   }
 
-  /** Removes the contents of deleted files and of uploads that never finished. */
+  /** Removes the contents of deleted files and of uploads that never finished. During an export they wait for later. */
   async sweep(): Promise<void> {
     const { sql } = this.store;
     const dead = await this.engine.read(() =>
@@ -98,8 +86,9 @@ export class Files {
         .all<{ uuid: string }>("SELECT uuid FROM files WHERE id IS NULL")
         .filter(({ uuid }) => !this.arriving.has(uuid)),
     );
-    if (dead.length === 0) return;
-    await Promise.all(dead.map(({ uuid }) => rm(path.join(this.dir, uuid), { force: true })));
+    const unlock = dead.length > 0 && tryLock(this.store.dataDir, "files");
+    if (!unlock) return;
+    await Promise.all(dead.map(({ uuid }) => rm(path.join(this.dir, uuid), { force: true }))).finally(unlock);
     await this.engine.write(() => {
       for (const { uuid } of dead) sql.run("DELETE FROM files WHERE uuid = ?", [uuid]);
     });
@@ -114,9 +103,4 @@ export class Files {
     const [given, expected] = [Buffer.from(token), Buffer.from(this.uploadToken(expiresAt))];
     return expiresAt > Date.now() && given.length === expected.length && timingSafeEqual(given, expected);
   }
-}
-
-async function sync(file: string): Promise<void> {
-  const handle = await open(file);
-  await handle.sync().finally(() => handle.close());
 }

@@ -10,6 +10,10 @@ export interface EmbeddedOptions {
   functions: string;
   /** Holds the database and stored files. Created if missing. */
   dataDir: string;
+  /** The application's version. Data that a later one has opened is refused. */
+  release?: string;
+  /** Where the data is copied before another release or schema opens it. The default is within `dataDir`. */
+  backupDir?: string;
   env: Record<string, string>;
   host: string;
   /** 0 picks a free port. */

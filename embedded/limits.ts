@@ -42,4 +42,7 @@ export const BOUNDS = {
   subscriptionsPerSocket: 4096,
   uploadBytes: 1024 * MiB,
   runningJobs: 64,
+  /** The largest document, with every character escaped. */
+  snapshotLineLength: 8 * MiB,
+  upgradeBackups: 3,
 } as const;

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ConvexError, convexToJson, jsonToConvex, type Value } from "convex/values";
 import { type Backend, SYSTEM } from "./backend";
@@ -10,13 +11,16 @@ import { containRejection } from "./functions/execution";
 import { startHousekeeping } from "./housekeeping";
 import { installCrons } from "./schedule/crons";
 import { Scheduler } from "./schedule/scheduler";
-import { migrate } from "./store/migrate";
+import { withBackup } from "./store/backup";
+import { isUpgrade, migrate } from "./store/migrate";
 import { Store } from "./store/store";
 import { SyncServer } from "./sync/server";
 
 interface RuntimeOptions {
   functions: string;
   dataDir: string;
+  release?: string;
+  backupDir?: string;
   env: Record<string, string>;
   origin: string;
   localOrigin: string;
@@ -47,12 +51,13 @@ export class Runtime {
     }
   }
 
-  private constructor({ functions, dataDir, env, origin, localOrigin, log }: RuntimeOptions) {
+  private constructor(private readonly options: RuntimeOptions) {
+    const { functions, dataDir, env, origin, localOrigin, log } = options;
     this.variables = { ...env, CONVEX_CLOUD_URL: origin, CONVEX_SITE_URL: origin };
     const deployment = new Deployment(functions, this.variables, log);
     const store = new Store(dataDir);
     const engine = new Engine(store);
-    const files = new Files(dataDir, store, engine);
+    const files = new Files(store, engine);
     this.backend = { store, engine, files, origin, localOrigin, log, deployment, actions: new Map() };
     this.sync = new SyncServer(this.backend);
     this.scheduler = new Scheduler(this.backend);
@@ -90,19 +95,28 @@ export class Runtime {
     await background;
     await engine.close();
     process.off("unhandledRejection", containRejection);
-    store.sql.close();
+    store.close();
   }
 
   /** Nothing in memory changes until the migration has committed, so a failure leaves the old code serving. */
   private deploy(deployment: Deployment): Promise<void> {
     const { backend, sync } = this;
     const { store } = backend;
+    const { release = "", backupDir = join(store.dataDir, "backups") } = this.options;
     return backend.engine.read(async () => {
       let { catalog } = store;
-      await store.transaction(async () => {
-        installCrons(store, deployment);
-        catalog = await migrate(store, deployment.schema);
-      });
+      const apply = async () => {
+        await store.transaction(async () => {
+          installCrons(store, deployment);
+          catalog = await migrate(store, deployment.schema, release);
+        });
+      };
+      if (isUpgrade(store, deployment.schema, release)) {
+        backend.log(
+          "info",
+          `Upgraded the data. It was first backed up to ${await withBackup(store, backupDir, apply)}.`,
+        );
+      } else await apply();
       const [before, after] = [backend.deployment, deployment].map(({ auth }) => JSON.stringify(auth.providers));
       store.catalog = catalog;
       backend.deployment = deployment;

@@ -13,6 +13,7 @@ import { createGlobals } from "./globals";
 
 export type FunctionKind = "query" | "mutation" | "action";
 
+type Part = "loadModules" | "loadAuthConfig";
 type Modules = Record<string, Record<string, unknown> | undefined>;
 
 /** What the `convex` package attaches to a function that it registers. */
@@ -42,9 +43,10 @@ export class Deployment {
   private readonly functions = new Map<string, Definition>();
 
   constructor(bundle: string, variables: Record<string, string>, log: Log) {
-    const { modules, authConfig } = evaluate(bundle, new Map(Object.entries(variables)), log);
-    const schema = modules.schema?.default as { export(): string } | undefined;
-    this.schema = schema && JSON.parse(schema.export());
+    const load = compile(bundle, new Map(Object.entries(variables)), log);
+    const authConfig = load("loadAuthConfig")["auth.config"]?.default as AuthConfig | undefined;
+    const modules = load("loadModules");
+    this.schema = schemaIn(modules);
     this.router = modules.http?.default as HttpRouter | undefined;
     this.crons = (modules.crons?.default as Crons | undefined)?.crons ?? {};
     this.auth = new Auth(authConfig);
@@ -86,7 +88,17 @@ export function canonicalPath(path: string): string {
   return `${module.endsWith(".js") ? module : `${module}.js`}:${name}`;
 }
 
-function evaluate(bundle: string, variables: Map<string, string>, log: Log) {
+export function schemaOf(bundle: string): Schema | undefined {
+  return schemaIn(compile(bundle, new Map(), () => {})("loadModules"));
+}
+
+function schemaIn(modules: Modules): Schema | undefined {
+  const schema = modules.schema?.default as { export(): string } | undefined;
+  return schema && JSON.parse(schema.export());
+}
+
+/** Returns the function that evaluates a part of the bundle. */
+function compile(bundle: string, variables: Map<string, string>, log: Log): (part: Part) => Modules {
   for (const [name, value] of variables) {
     if (Buffer.byteLength(value) > LIMITS.variableBytes) {
       throw new Error(`Environment variable ${name} is larger than ${LIMITS.variableBytes} bytes.`);
@@ -100,18 +112,17 @@ function evaluate(bundle: string, variables: Map<string, string>, log: Log) {
     return variables.get(name);
   }, log);
 
-  try {
-    return running.exit(() => {
-      const script = compileFunction(bundle, Object.keys(globals), { filename: "convex-functions.js" });
-      const loaders: Record<"loadModules" | "loadAuthConfig", () => Modules> = script(...Object.values(globals));
-      inAuthConfig = true;
-      const authConfig = loaders.loadAuthConfig()["auth.config"]?.default as AuthConfig | undefined;
-      inAuthConfig = false;
-      return { authConfig, modules: loaders.loadModules() };
-    });
-  } catch (cause) {
-    throw new Error(`Could not load the functions: ${messageOf(cause)}`, { cause });
-  }
+  let loaders: Record<Part, () => Modules> | undefined;
+  return (part) => {
+    inAuthConfig = part === "loadAuthConfig";
+    try {
+      const options = { filename: "convex-functions.js" };
+      loaders ??= compileFunction(bundle, Object.keys(globals), options)(...Object.values(globals));
+      return running.exit((loaders as Record<Part, () => Modules>)[part]);
+    } catch (cause) {
+      throw new Error(`Could not load the functions: ${messageOf(cause)}`, { cause });
+    }
+  };
 }
 
 function define(exported: unknown): Definition | undefined {

@@ -1,5 +1,5 @@
 import type { Backend } from "../backend";
-import { DigestMismatch } from "../files";
+import { DigestMismatch } from "../disk";
 import { BOUNDS } from "../limits";
 import { bodyChunks, type Exchange, HttpError, sendFile, sendJson } from "./messages";
 

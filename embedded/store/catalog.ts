@@ -28,7 +28,7 @@ export interface Index {
 export const STORAGE = "_storage";
 export const JOBS = "_scheduled_functions";
 
-const FIRST_USER_TABLE = 10_001;
+export const FIRST_USER_TABLE = 10_001;
 const IDENTIFIER = /^[a-zA-Z]\w{0,63}$/;
 
 export class Table {

@@ -1,18 +1,28 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { createHash } from "node:crypto";
 import { after } from "../values/keys";
 import { validate } from "../values/validators";
-import { Catalog, type Schema, type Table } from "./catalog";
-import { keyParts, rangeOf, toBlob } from "./ranges";
+import { Catalog, type Schema } from "./catalog";
+import { isNewer, newerData } from "./format";
+import { keyParts, toBlob } from "./ranges";
 import { SearchIndex } from "./search";
 import type { Document, Store } from "./store";
 
-const BATCH = 200;
+const digestOf = (schema: Schema | undefined) =>
+  createHash("sha256")
+    .update(JSON.stringify([schema]))
+    .digest("hex");
+
+/** Whether the data was last opened by other code. Throws if that was a later release. */
+export function isUpgrade({ state, dataDir }: Store, schema: Schema | undefined, release: string): boolean {
+  if (isNewer(state.release, release)) throw newerData(dataDir, `${state.release}; this is ${release}`);
+  return state.schema !== "" && (state.release !== release || state.schema !== digestOf(schema));
+}
 
 /**
  * Brings the stored indexes in line with `schema`, and checks documents whose validator changed. Runs inside a
  * transaction; the caller installs the returned catalog once that commits.
  */
-export async function migrate(store: Store, schema: Schema | undefined): Promise<Catalog> {
+export async function migrate(store: Store, schema: Schema | undefined, release: string): Promise<Catalog> {
   const { sql } = store;
   const stored = sql.all<{ name: string; number: number; validator: string | null }>("SELECT * FROM tables");
   const prefixes = sql.all<{ prefix: ArrayBuffer }>("SELECT prefix FROM indexes");
@@ -31,12 +41,14 @@ export async function migrate(store: Store, schema: Schema | undefined): Promise
 
     for (const index of missingSearch) index.create(sql);
     if (check || added.length > 0) {
-      await forEachDocument(store, table, (document, rowid) => {
-        const { _id, _creationTime, ...fields } = document;
-        if (check) validate(`The schema cannot change: document ${_id} in "${table.name}"`, check, fields, catalog);
-        for (const index of missing) store.addEntry(keyParts(index, document).join(""), rowid);
-        for (const index of missingSearch) index.update(sql, rowid, undefined, document);
-      });
+      for await (const rows of store.batches(table))
+        for (const { json, rowid } of rows) {
+          const document: Document = JSON.parse(json);
+          const { _id, _creationTime, ...fields } = document;
+          if (check) validate(`The schema cannot change: document ${_id} in "${table.name}"`, check, fields, catalog);
+          for (const index of missing) store.addEntry(keyParts(index, document).join(""), rowid);
+          for (const index of missingSearch) index.update(sql, rowid, undefined, document);
+        }
     }
     for (const { prefix } of added) sql.run("INSERT INTO indexes VALUES (?)", [toBlob(prefix)]);
     if (validator !== previous) sql.run("REPLACE INTO tables VALUES (?, ?, ?)", [table.name, table.number, validator]);
@@ -48,19 +60,6 @@ export async function migrate(store: Store, schema: Schema | undefined): Promise
     SearchIndex.drop(sql, prefix);
     sql.run("DELETE FROM indexes WHERE prefix = ?", [toBlob(prefix)]);
   }
+  sql.run("UPDATE state SET release = ?, schema = ?", [release, digestOf(schema)]);
   return catalog;
-}
-
-async function forEachDocument(store: Store, table: Table, visit: (document: Document, rowid: number) => void) {
-  const range = rangeOf(table.index("by_creation_time"));
-  for (;;) {
-    const rows = store.scan(range, "asc", BATCH);
-    for (const row of rows) {
-      visit(JSON.parse(row.json), row.rowid);
-      range.start = after(row.key);
-    }
-    if (rows.length < BATCH) return;
-    // libsql frees memory only between turns of the event loop.
-    await nextTurn();
-  }
 }

@@ -13,19 +13,10 @@ export class Sqlite {
   /** SQLite may roll back by itself on an error, after which every later statement would commit alone. */
   private failure: unknown;
 
-  /** Holds an exclusive lock until `close`. A second opener gets SQLITE_BUSY. */
-  constructor(file: string) {
+  constructor(file: string, setup: string) {
     this.database = new Database(file);
     try {
-      this.exec(`
-        PRAGMA locking_mode = EXCLUSIVE;
-        PRAGMA journal_mode = WAL;
-        PRAGMA synchronous = FULL;
-        PRAGMA fullfsync = ON;
-        PRAGMA temp_store = MEMORY;
-        PRAGMA cache_size = -16384;
-        PRAGMA journal_size_limit = 16777216;
-        BEGIN IMMEDIATE; COMMIT;`);
+      this.exec(setup);
     } catch (error) {
       this.database.close();
       throw error;
@@ -61,10 +52,10 @@ export class Sqlite {
     if (this.database.inTransaction) this.exec("ROLLBACK");
   }
 
-  /** libsql keeps the connection until its statements are garbage-collected, so the lock is given up by hand. */
+  /** libsql keeps the connection until its statements are garbage-collected, so its locks are given up by hand. */
   close(): void {
     try {
-      this.exec("PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL; SELECT count(*) FROM sqlite_schema;");
+      this.rollback();
     } finally {
       this.failure = new Error("The database is closed.");
       this.statements.clear();
@@ -93,6 +84,10 @@ export class Sqlite {
       throw error;
     }
   }
+}
+
+export function isBusy(error: unknown): boolean {
+  return (error as { code?: string }).code === "SQLITE_BUSY";
 }
 
 function isParameter(value: unknown): boolean {

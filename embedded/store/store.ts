@@ -1,11 +1,12 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { LIMITS } from "../limits";
 import { newId } from "../values/ids";
 import { type JsonObject, measure } from "../values/json";
-import type { Key } from "../values/keys";
+import { after, type Key } from "../values/keys";
 import { validate } from "../values/validators";
 import { Catalog, type Table } from "./catalog";
-import { openDatabase } from "./format";
-import { idRange, keyParts, type Range, toBlob } from "./ranges";
+import { openDatabase, type Role } from "./format";
+import { idRange, keyParts, type Range, rangeOf, toBlob } from "./ranges";
 import type { Hit } from "./search";
 import type { Sqlite } from "./sqlite";
 
@@ -28,6 +29,8 @@ export interface Change {
 /** The gap between neighbouring doubles, for times in milliseconds up to the year 2109. */
 const CREATION_TIME_STEP = 2 ** -11;
 
+const BATCH = 200;
+
 const scanSql = (order: string) => `
   SELECT documents.rowid, key, size, json FROM entries CROSS JOIN documents ON documents.rowid = document
   WHERE key >= ? AND key < ? ORDER BY key ${order} LIMIT ?`;
@@ -42,18 +45,37 @@ export class Store {
   ts: bigint;
   /** The timestamp that the open transaction will commit at. */
   nextTs = 0n;
+  private readonly unlock: () => void;
   private changes: Change[] = [];
   private lastCreationTime = 0;
   /** SQLite would reuse the rowid of a deleted document, which a search in progress may still hold. */
   private lastRowid: number;
 
-  constructor(dataDir: string) {
-    this.sql = openDatabase(dataDir);
-    const [state] = this.sql.all<{ ts: string; secret: string }>("SELECT ts, secret FROM state");
-    if (!state) throw new Error(`The database in ${dataDir} is damaged. Restore it from a backup.`);
+  constructor(
+    readonly dataDir: string,
+    private readonly role: Role = "writer",
+  ) {
+    ({ sql: this.sql, unlock: this.unlock } = openDatabase(dataDir, role));
+    const { state } = this;
     this.ts = BigInt(state.ts);
     this.secret = Buffer.from(state.secret, "hex");
     this.lastRowid = this.sql.all<{ last: number | null }>("SELECT max(rowid) AS last FROM documents")[0]?.last ?? 0;
+  }
+
+  get state(): Record<"ts" | "secret" | "release" | "schema", string> {
+    const [state] = this.sql.all<Store["state"]>("SELECT * FROM state");
+    if (!state) throw new Error(`The database in ${this.dataDir} is damaged. Restore it from a backup.`);
+    return state;
+  }
+
+  /** Folds the log into the database, as far as a reader and the disk allow. What is left of it stays valid. */
+  close(): void {
+    try {
+      if (this.role === "writer") this.sql.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE);");
+    } finally {
+      this.sql.close();
+      this.unlock();
+    }
   }
 
   /** Runs `work` in one SQLite transaction, and returns what it wrote once that is on disk. */
@@ -95,6 +117,20 @@ export class Store {
       .map((row) => ({ ...row, key: Buffer.from(row.key).toString("latin1") }));
   }
 
+  /** A whole table, oldest first. */
+  async *batches(table: Table): AsyncGenerator<Row[]> {
+    const range = rangeOf(table.index("by_creation_time"));
+    for (;;) {
+      const rows = this.scan(range, "asc", BATCH);
+      yield rows;
+      const last = rows[BATCH - 1];
+      if (!last) return;
+      range.start = after(last.key);
+      // libsql frees memory only between turns of the event loop.
+      await nextTurn();
+    }
+  }
+
   find(table: Table, id: string): Row | undefined {
     return this.scan(idRange(table.index("by_id"), id), "asc", 1)[0];
   }
@@ -107,12 +143,27 @@ export class Store {
 
   insert(table: Table, fields: JsonObject): { id: string; size: number } {
     this.lastCreationTime = Math.max(Date.now(), this.lastCreationTime + CREATION_TIME_STEP);
-    const { document, json, size } = this.prepare(table, fields, newId(table.number), this.lastCreationTime);
+    return this.add(table, fields, newId(table.number), this.lastCreationTime);
+  }
+
+  /** Inserts a document that already has its id and creation time. It is not reported as a change. */
+  restore(table: Table, document: JsonObject): void {
+    const { _id, _creationTime } = document;
+    if (typeof _id !== "string" || this.catalog.tableOf(_id) !== table || typeof _creationTime !== "number") {
+      throw new Error(`A document needs an id in "${table.name}" and a creation time.`);
+    }
+    if (this.find(table, _id)) throw new Error(`Two documents have the id ${_id}.`);
+    this.add(table, document, _id, _creationTime);
+    this.changes.pop();
+  }
+
+  private add(table: Table, fields: JsonObject, id: string, creationTime: number): { id: string; size: number } {
+    const { document, json, size } = this.prepare(table, fields, id, creationTime);
     if (!table.recorded) this.sql.run("INSERT OR IGNORE INTO tables VALUES (?, ?, NULL)", [table.name, table.number]);
     const rowid = ++this.lastRowid;
     this.sql.run("INSERT INTO documents VALUES (?, ?, ?)", [rowid, size, json]);
     this.reindex(table, rowid, undefined, document);
-    return { id: document._id, size };
+    return { id, size };
   }
 
   /** Returns the new size. Replacing a document with itself is not a write. */

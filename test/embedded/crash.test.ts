@@ -113,7 +113,7 @@ test("a write that does not fit on the disk fails whole, and the backend carries
 
 test("a full database fails its whole batch, even if the write that hit it catches the error and goes on", async () => {
   const store = new Store(folder());
-  onTestFinished(() => store.sql.close());
+  onTestFinished(() => store.close());
   const engine = new Engine(store);
   const insert = (text) => store.insert(store.catalog.table("rows"), { text });
   store.sql.exec("PRAGMA max_page_count = 50");

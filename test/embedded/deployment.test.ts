@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import Database from "libsql";
 import { describe, expect, test } from "vitest";
@@ -36,6 +36,45 @@ describe("starting", () => {
   test("a file that is not a database is refused with its name", async () => {
     const dataDir = folder({ "database.sqlite": "not a database".repeat(100) });
     await expect(start({ dataDir })).rejects.toThrow(/Could not open .*database\.sqlite/);
+  });
+});
+
+describe("upgrading", () => {
+  test("data that a later release has opened is refused", async () => {
+    const backend = await start({ release: "1.10.0" });
+    await expect(backend.restart({ release: "1.9.0" })).rejects.toThrow("newer release (1.10.0; this is 1.9.0)");
+  });
+
+  test("another release or schema first takes a backup that the old one can open, and three are kept", async () => {
+    const backupDir = folder();
+    const old = await start({ release: "1.0.0", backupDir });
+    await old.insert("notes", { text: "before" });
+    const id = await old.run("files:store", { text: "contents" });
+    await (await old.restart()).close();
+    const misfit = await bundle({ "schema.ts": "export default defineSchema({ notes: defineTable({}) });" });
+    await expect(old.restart({ functions: misfit })).rejects.toThrow("The schema cannot change");
+    expect(readdirSync(backupDir)).toEqual([]);
+
+    let backend = await old.restart({ release: "1.1.0" });
+    await backend.insert("notes", { text: "after" });
+    await backend.run("files:remove", { id });
+    await eventually(() => readdirSync(path.join(backend.dataDir, "files"))).toEqual([]);
+    const [first] = readdirSync(backupDir);
+    const restored = await start({ release: "1.0.0", dataDir: path.join(backupDir, first) });
+    expect([await restored.notes(), (await restored.run("files:read", { id })).text]).toEqual([["before"], "contents"]);
+    await restored.close();
+
+    await backend.reload(await bundle({ "schema.ts": "export default defineSchema({});" }));
+    expect(readdirSync(backupDir)).toHaveLength(2);
+    for (const release of ["1.2.0", "1.3.0"]) backend = await backend.restart({ release });
+    expect(readdirSync(backupDir)).toHaveLength(3);
+    expect(readdirSync(backupDir)).not.toContain(first);
+  });
+
+  test("an upgrade that cannot be backed up does not happen", async () => {
+    const backend = await start({ release: "1.0.0", backupDir: path.join(folder({ file: "" }), "file") });
+    await expect(backend.restart({ release: "2.0.0" })).rejects.toThrow("Could not back up");
+    expect(await (await backend.restart()).notes()).toEqual([]);
   });
 });
 

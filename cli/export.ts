@@ -1,0 +1,45 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Command } from "commander";
+import { errorMessage } from "../convex/domain/refusal";
+import { dataPath, describeTotals, fingerprint } from "./data";
+import { examples } from "./help";
+import { fullPath, homePath } from "./home";
+import { keysPath, readKeys } from "./keys";
+import { JSON_FLAG, type JsonOption, show, withProgress } from "./output";
+
+export function define(command: Command): void {
+  command
+    .description("write this server's data and files to a zip in Convex's format; the server may be running")
+    .argument("<file>", "the zip to write")
+    .option("--force", "overwrite the file if it exists")
+    .option(...JSON_FLAG)
+    .addHelpText("after", examples("slipway export slipway.zip"))
+    .action(exportData);
+}
+
+async function exportData(typed: string, options: JsonOption & { force?: boolean }): Promise<void> {
+  const [file, home] = [fullPath(typed), homePath()];
+  const [dataDir, keys] = [dataPath(home), keysPath(home)];
+  if (!existsSync(dataDir)) {
+    throw new Error(
+      `${home} holds no server's data. Run this where \`slipway start\` runs. ` +
+        "On Convex, use `npx convex export --include-file-storage`.",
+    );
+  }
+  if (!existsSync(dirname(file))) throw new Error(`The folder ${dirname(file)} does not exist.`);
+  if (existsSync(file) && !options.force) throw new Error(`${file} exists. Choose another name, or add --force.`);
+
+  const { exportSnapshot } = await import("../embedded/snapshot");
+  const label = existsSync(keys) ? fingerprint(readKeys(keys)) : "";
+  const totals = await withProgress("Exporting", (update) =>
+    exportSnapshot({ dataDir, file, label, onProgress: (sofar) => update(`Exporting: ${describeTotals(sofar)}`) }),
+  ).catch((error: unknown) => {
+    throw new Error(`Could not export to ${file}: ${errorMessage(error)}`);
+  });
+  const lines = [
+    `Exported ${describeTotals(totals)} to ${file}.`,
+    `Its secrets are sealed with a key that it does not contain. Keep a copy of ${keys} somewhere safe.`,
+  ];
+  show(options, { file, ...totals, keys }, lines.join("\n"));
+}

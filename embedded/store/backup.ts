@@ -1,0 +1,54 @@
+import { existsSync } from "node:fs";
+import { link, mkdir, readdir, rename, rm } from "node:fs/promises";
+import path from "node:path";
+import { flush } from "../disk";
+import { messageOf } from "../errors";
+import { BOUNDS } from "../limits";
+import { DATABASE, FILES } from "./format";
+import type { Sqlite } from "./sqlite";
+import type { Store } from "./store";
+
+/** Named so that backups sort by age. */
+export function backupFolder(backupDir: string, before: string): string {
+  return path.join(backupDir, `${new Date().toISOString().replaceAll(":", "-")}-before-${before}`);
+}
+
+/**
+ * Copies the data into a new folder in `backupDir`, runs `upgrade`, and returns that folder. An upgrade that fails has
+ * changed nothing, so its backup is removed: retrying it must not push out the older ones.
+ */
+export async function withBackup(
+  { sql, dataDir }: Store,
+  backupDir: string,
+  upgrade: () => Promise<void>,
+): Promise<string> {
+  const [draft, backup] = [path.join(backupDir, "unfinished"), backupFolder(backupDir, "upgrade")];
+  await copyData(sql, dataDir, draft).catch(async (cause) => {
+    await remove(draft).catch(() => {});
+    const remedy = "Nothing has changed. Make room there, and start again.";
+    throw new Error(`Could not back up to ${backupDir} before upgrading: ${messageOf(cause)}. ${remedy}`, { cause });
+  });
+  await rename(draft, backup);
+  await flush(backupDir);
+  await upgrade().catch(async (error) => {
+    await remove(backup);
+    throw error;
+  });
+  const all = (await readdir(backupDir)).filter((name) => name.endsWith("-before-upgrade")).sort();
+  for (const name of all.slice(0, -BOUNDS.upgradeBackups)) await remove(path.join(backupDir, name));
+  return backup;
+}
+
+/** A stored file never changes, so a link is as good as a copy and takes no room. */
+async function copyData(sql: Sqlite, from: string, to: string): Promise<void> {
+  await remove(to);
+  await mkdir(path.join(to, FILES), { recursive: true, mode: 0o700 });
+  sql.run("VACUUM INTO ?", [path.join(to, DATABASE)]);
+  for (const { uuid } of sql.all<{ uuid: string }>("SELECT uuid FROM files WHERE id IS NOT NULL")) {
+    const file = path.join(from, FILES, uuid);
+    if (existsSync(file)) await link(file, path.join(to, FILES, uuid));
+  }
+  for (const name of [DATABASE, FILES, "."]) await flush(path.join(to, name));
+}
+
+const remove = (folder: string) => rm(folder, { recursive: true, force: true });
