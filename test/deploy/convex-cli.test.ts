@@ -1,12 +1,12 @@
-import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { bundleFunctions } from "../../embedded/bundle";
 import { Deployment } from "../../embedded/functions/deployment";
+import { confineConvexCli } from "./confinement";
+import { startStub } from "./stub";
 
 const ROOT = path.join(import.meta.dirname, "../..");
 const ENV = { JWKS: '{"keys":[]}' };
@@ -22,25 +22,13 @@ function copyProject() {
   return dir;
 }
 
-/** Runs the official CLI, and returns the addresses that it tried to reach. CI=1 turns off its crash reporting. */
+/** Runs the official CLI, and returns the addresses that it tried to reach. */
 async function convex(dir, args, stubAddress = "") {
-  const connections = path.join(dir, "connections");
-  writeFileSync(connections, "");
-  const cli = ["--require", path.join(import.meta.dirname, "confine.cjs"), "node_modules/convex/bin/main.js"];
-  const env = { CI: "1", HOME: path.join(dir, "home"), CONNECTIONS_FILE: connections, STUB_ADDRESS: stubAddress };
-  await execa(process.execPath, [...cli, ...args], { cwd: dir, extendEnv: false, env, stdin: "ignore" });
-  return [...new Set(readFileSync(connections, "utf8").split("\n").filter(Boolean))];
-}
-
-/** Answers the one question that the CLI asks before it bundles. */
-async function startStub() {
-  const server = createServer((request, response) => {
-    response.writeHead(request.url === "/api/get_config_hashes" ? 200 : 404, { "content-type": "application/json" });
-    response.end(JSON.stringify({ config: { functions: "convex/", authInfo: [] }, moduleHashes: [] }));
-  });
-  onTestFinished(() => server.close());
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return `127.0.0.1:${server.address().port}`;
+  const confined = confineConvexCli(dir, stubAddress);
+  const env = { ...confined.env, HOME: path.join(dir, "home") };
+  const options = { cwd: dir, extendEnv: false, env, stdin: "ignore" };
+  await execa(process.execPath, ["node_modules/convex/bin/main.js", ...args], options);
+  return confined.connections();
 }
 
 async function loadWithConvexGlobals(modules) {
@@ -55,7 +43,8 @@ function readFolder(dir) {
 
 test("the official CLI's bundle loads with only Convex's globals, and its functions are the embedded runtime's", async () => {
   const dir = copyProject();
-  const stub = await startStub();
+  const { address: stub, close } = await startStub();
+  onTestFinished(close);
   const target = ["--url", `http://${stub}`, "--admin-key", "x|y", "--write-push-request", "push"];
   const connections = await convex(
     dir,

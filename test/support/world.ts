@@ -7,6 +7,7 @@ import { WEBHOOK_PATH } from "../../convex/domain/github";
 import { TranscriptFold } from "../../convex/domain/transcript";
 import { hostFolders } from "../../host/folders";
 import { buildScriptedAgent, type Playbook, type Step, script } from "./agent";
+import { prepareServer, SHARED_DEPLOYMENT } from "./deployment";
 import { startGitHub } from "./github";
 import { createMachine, keepNoSpares, type Machine, pathWithoutSandbox, until } from "./machine";
 
@@ -100,17 +101,17 @@ export async function startWorld(options: WorldOptions = {}) {
   await options.before?.(machine);
 
   const hostArgs = { default: [], asking: [], trusted: ["--trust-agents"], none: ["--no-host"] }[host];
-  const start = (port: string) => machine.daemon("start", "--json", "--port", port, ...hostArgs, ...startArgs);
-  let server = await start("0");
-  const { signInUrl } = JSON.parse(server.seen.stdout);
+  const start = await prepareServer(machine, [...hostArgs, ...startArgs]);
+  let server = await start();
   // The address in the login is always on loopback, whatever the public one is.
   const { url, secret, workspaceId, slug } = JSON.parse(
     readFileSync(join(machine.env.SLIPWAY_HOME, "login.json"), "utf8"),
   );
-  github.setWebhook({ url: url + WEBHOOK_PATH, secret: WEBHOOK_SECRET });
   const client = new ConvexHttpClient(url, { skipConvexDeploymentUrlCheck: true });
   client.setAuth((await client.action(api.auth.token, { secret })) ?? "");
   const scope = { workspaceId };
+  const siteUrl = SHARED_DEPLOYMENT ? (await client.query(api.workspaces.mine, {})).siteUrl : url;
+  github.setWebhook({ url: siteUrl + WEBHOOK_PATH, secret: WEBHOOK_SECRET });
   if (setUp) {
     await client.action(api.github.connection.connect, { ...scope, token: github.token, apiUrl: github.apiUrl });
     await client.mutation(api.projects.create, {
@@ -170,7 +171,9 @@ export async function startWorld(options: WorldOptions = {}) {
   return {
     dir,
     url: url as string,
-    signInUrl: signInUrl as string,
+    /** Where HTTP actions are. Only real Convex has them at an address of their own. */
+    siteUrl: siteUrl as string,
+    signInUrl: server.signInUrl,
     slug: slug as string,
     github,
     /** The path of the scripted agent's one file. */
@@ -243,7 +246,7 @@ export async function startWorld(options: WorldOptions = {}) {
     stopServer: (signal?: NodeJS.Signals) => server.stop(signal),
 
     async startServer() {
-      server = await start(new URL(url).port);
+      server = await start();
     },
 
     async close() {

@@ -1,0 +1,62 @@
+import { type ClerkVariables, clerkVariables } from "../../convex/domain/clerk";
+import { readJson } from "../../host/json-file";
+import { keysPath, newKeys, type ServerKeys } from "../keys";
+import { warn } from "../output";
+import type { ConvexCli } from "./convex-cli";
+
+type Variables = Record<string, string>;
+
+export interface Wishes {
+  home: string;
+  appUrl?: string;
+  clerk?: ClerkVariables;
+  replaceKeys: boolean;
+}
+
+/** Where deploy/compose.yaml serves the web app. */
+const COMPOSE_APP_URL = "http://127.0.0.1:8080";
+
+/** Handed on from the caller's environment. They may hold any character. */
+const PASSED_ON = ["GITHUB_WEBHOOK_SECRET", "WEBHOOK_ALLOWED_HOSTS"];
+
+/** Sets the deployment's variables. Values go through standard input, since `ps` shows arguments. */
+export async function configure(convex: ConvexCli, wishes: Wishes): Promise<{ appUrl: string; clerk: ClerkVariables }> {
+  const listing = await convex(["env", "list", "--include-values"]);
+  const deployed: Variables = Object.fromEntries([...listing.matchAll(/^(\w+)=(.*)$/gm)].map((line) => line.slice(1)));
+
+  const appUrl = wishes.appUrl ?? deployed.APP_URL ?? COMPOSE_APP_URL;
+  if (!wishes.appUrl && !deployed.APP_URL) warn(`Links will point to ${appUrl}. To change that, give --app-url.`);
+  const clerk = wishes.clerk ?? clerkVariables(deployed);
+  const wanted = { ...keysToSet(deployed, wishes), ...clerk, APP_URL: appUrl };
+  const changes = Object.entries(wanted).filter(([name, value]) => deployed[name] !== value);
+  // One request, so that a deployment never has half of a key pair.
+  if (changes.length > 0)
+    await convex(["env", "set", "--force"], changes.map(([name, value]) => `${name}='${value}'\n`).join(""));
+
+  for (const name of PASSED_ON) {
+    const value = process.env[name];
+    if (value && value !== deployed[name]) await convex(["env", "set", name], value);
+    if (value === "" && name in deployed) await convex(["env", "remove", name]);
+  }
+  return { appUrl, clerk };
+}
+
+/** Stored secrets open only with the keys that sealed them, so a deployment keeps those that it has. */
+function keysToSet(deployed: Variables, { home, replaceKeys }: Wishes): Variables {
+  const own = readJson<ServerKeys>(keysPath(home))?.env;
+  const keys: Variables = own ?? newKeys();
+  const missing = Object.keys(keys).filter((name) => !deployed[name]);
+  if (replaceKeys || missing.length === Object.keys(keys).length) {
+    warn(
+      own ? "Carrying over the keys of this machine's server." : "Making new keys, which only the deployment holds.",
+    );
+    return keys;
+  }
+  if (missing.length > 0)
+    throw new Error(
+      `The deployment has some of its keys, but not ${missing.join(" or ")}. Restore that from a backup, or start again with --replace-keys.`,
+    );
+  if (own && own.ENCRYPTION_KEY !== deployed.ENCRYPTION_KEY)
+    warn("The deployment keeps its own keys. To import this machine's data there, first deploy with --replace-keys.");
+  return {};
+}
