@@ -3,13 +3,14 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
+import { clerkVariables } from "../../convex/domain/clerk";
 import { bundleFunctions } from "../../embedded/bundle";
 import { Deployment } from "../../embedded/functions/deployment";
 import { confineConvexCli } from "./confinement";
 import { startStub } from "./stub";
 
 const ROOT = path.join(import.meta.dirname, "../..");
-const ENV = { JWKS: '{"keys":[]}' };
+const ENV = { JWKS: '{"keys":[]}', ...clerkVariables({}) };
 
 /** A copy of the backend, since the CLI writes beside it. */
 function copyProject() {
