@@ -1,11 +1,11 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
-import { clip, oneLine } from "../domain/input";
 import { LIMITS } from "../domain/limits";
-import type { NotificationKind } from "../domain/notifications";
+import { excerpt, type NotificationKind } from "../domain/notifications";
 import { hasRole, type Role } from "../domain/roles";
 import { findMember } from "./access";
 import { isShared } from "./hosts";
+import { putInInbox } from "./inbox";
 import { openQuestions } from "./questions";
 import { load } from "./rows";
 import { workOf } from "./state";
@@ -14,25 +14,14 @@ import { membersOf } from "./workspaces";
 type Issue = Doc<"issues">;
 type UserId = Id<"users">;
 
-const TEXT_LENGTH = 300;
-
 /** Call it once for each event. `text` is a plain sentence that says what happened, without the issue's name. */
 export async function notify(
   ctx: MutationCtx,
   issue: Issue,
-  event: { kind: Exclude<NotificationKind, "mention">; text: string },
+  { kind, text }: { kind: Exclude<NotificationKind, "mention">; text: string },
 ): Promise<void> {
-  await putInInboxes(ctx, issue, await recipientsOf(ctx, issue, event.kind), event);
-}
-
-async function putInInboxes(
-  ctx: MutationCtx,
-  { workspaceId, key, title }: Issue,
-  userIds: UserId[],
-  { kind, text }: { kind: NotificationKind; text: string },
-): Promise<void> {
-  const notification = { workspaceId, issueKey: key, issueTitle: title, kind, text: clip(oneLine(text), TEXT_LENGTH) };
-  for (const userId of userIds) await ctx.db.insert("notifications", { ...notification, userId, unread: true });
+  const event = { kind, text: excerpt(text) };
+  for (const userId of await recipientsOf(ctx, issue, kind)) await putInInbox(ctx, userId, issue, event);
 }
 
 /** Makes someone one of the people on an issue. */

@@ -1,6 +1,8 @@
 import { defineTable } from "convex/server";
 import { v } from "convex/values";
+import { literals } from "convex-helpers/validators";
 import { vNotificationKind } from "../domain/notifications";
+import { vWebhookFormat } from "../domain/webhooks";
 
 export const notificationTables = {
   /** One person's copy of an event. It names the issue itself, so that an inbox is not re-read when a card changes. */
@@ -22,4 +24,30 @@ export const notificationTables = {
     "issueId",
     "userId",
   ]),
+
+  /** Admins write these. `sealed` holds the URL and the signing secret, and only the action that sends opens it. */
+  webhooks: defineTable({
+    workspaceId: v.id("workspaces"),
+    name: v.string(),
+    format: vWebhookFormat,
+    sealed: v.string(),
+  }).index("by_workspace", ["workspaceId"]),
+
+  /**
+   * One event for one webhook, whose id is the delivery's. Of a webhook's `pending` posts only the oldest has a `dueAt`,
+   * so they go out in order, one at a time. `sending`: the request may have left.
+   */
+  webhookPosts: defineTable({
+    webhookId: v.id("webhooks"),
+    kind: v.union(vNotificationKind, v.literal("test")),
+    issue: v.optional(v.object({ key: v.string(), title: v.string() })),
+    text: v.string(),
+    state: literals("pending", "delivered", "failed"),
+    attempts: v.number(),
+    dueAt: v.optional(v.number()),
+    sending: v.optional(v.boolean()),
+    detail: v.optional(v.string()),
+  })
+    .index("by_webhook", ["webhookId"])
+    .index("by_webhook_state", ["webhookId", "state"]),
 };

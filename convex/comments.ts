@@ -1,0 +1,38 @@
+import { paginationOptsValidator } from "convex/server";
+import { v } from "convex/values";
+import { memberMutation, viewerQuery } from "./model/access";
+import { addComment, deleteComment, editComment, requireOwnComment } from "./model/comments";
+import { requireIssue } from "./model/issues";
+import { bounded } from "./model/pages";
+import { load } from "./model/rows";
+
+const [issue, commentId, text] = [v.string(), v.id("comments"), v.string()];
+
+/** Newest first. */
+export const list = viewerQuery({
+  args: { issue, paginationOpts: paginationOptsValidator },
+  handler: async (ctx, args) => {
+    const { _id } = await requireIssue(ctx, args.issue);
+    const comments = ctx.db.query("comments").withIndex("by_issue", (q) => q.eq("issueId", _id));
+    const result = await comments.order("desc").paginate(bounded(args.paginationOpts));
+    const page = result.page.map(async ({ _id, _creationTime, authorId, text, edited }) => {
+      return { _id, _creationTime, authorId, author: (await load(ctx, authorId)).name, text, edited };
+    });
+    return { ...result, page: await Promise.all(page) };
+  },
+});
+
+export const add = memberMutation({
+  args: { issue, text },
+  handler: async (ctx, args) => addComment(ctx, await requireIssue(ctx, args.issue), args.text),
+});
+
+export const edit = memberMutation({
+  args: { commentId, text },
+  handler: async (ctx, args) => editComment(ctx, await requireOwnComment(ctx, args.commentId), args.text),
+});
+
+export const remove = memberMutation({
+  args: { commentId },
+  handler: async (ctx, args) => deleteComment(ctx, await requireOwnComment(ctx, args.commentId)),
+});

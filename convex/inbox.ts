@@ -1,0 +1,40 @@
+import { paginationOptsValidator } from "convex/server";
+import { v } from "convex/values";
+import { internalMutation } from "./_generated/server";
+import { parseIssueKey } from "./domain/names";
+import { INBOX } from "./domain/notifications";
+import { type MemberQueryCtx, viewerMutation, viewerQuery } from "./model/access";
+import { allIn, markRead, unreadIn } from "./model/inbox";
+import { bounded } from "./model/pages";
+
+const LATEST = 5;
+
+function inboxOf({ workspaceId, user }: MemberQueryCtx, issue?: string) {
+  return { workspaceId, userId: user._id, issueKey: issue === undefined ? undefined : parseIssueKey(issue) };
+}
+
+/** Newest first. */
+export const list = viewerQuery({
+  args: { unread: v.optional(v.boolean()), paginationOpts: paginationOptsValidator },
+  handler: (ctx, { unread, paginationOpts }) =>
+    (unread ? unreadIn : allIn)(ctx, inboxOf(ctx)).paginate(bounded(paginationOpts)),
+});
+
+export const unread = viewerQuery({
+  args: { issue: v.optional(v.string()) },
+  handler: async (ctx, { issue }) => {
+    const rows = await unreadIn(ctx, inboxOf(ctx, issue)).take(INBOX.counted);
+    return { count: rows.length, latest: rows.slice(0, LATEST) };
+  },
+});
+
+/** Marks one issue's notifications read, or with no issue all of them. */
+export const read = viewerMutation({
+  args: { issue: v.optional(v.string()) },
+  handler: (ctx, { issue }): Promise<void> => markRead(ctx, inboxOf(ctx, issue)),
+});
+
+export const markRestRead = internalMutation({
+  args: { workspaceId: v.id("workspaces"), userId: v.id("users"), issueKey: v.optional(v.string()) },
+  handler: (ctx, inbox): Promise<void> => markRead(ctx, inbox),
+});

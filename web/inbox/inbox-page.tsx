@@ -1,0 +1,64 @@
+import { usePaginatedQuery, useQuery } from "convex/react";
+import { CheckCheck, Inbox } from "lucide-react";
+import type { ReactNode } from "react";
+import { api } from "../../convex/_generated/api";
+import { convex } from "../backend/client";
+import { Button } from "../ui/button";
+import { useCommands } from "../ui/commands";
+import { EmptyState, Loading, Refusal } from "../ui/states";
+import { useAttempt } from "../ui/use-attempt";
+import { useTitle } from "../ui/use-title";
+import { useWorkspace } from "../workspace/workspace";
+import { AlertsSwitch } from "./alerts-switch";
+import { InboxRow } from "./inbox-row";
+import { useAttention } from "./use-attention";
+
+const PAGE = 50;
+
+export function InboxPage(): ReactNode {
+  const { workspaceId } = useWorkspace();
+  const { results, status, loadMore } = usePaginatedQuery(api.inbox.list, { workspaceId }, { initialNumItems: PAGE });
+  const anyUnread = Boolean(useQuery(api.inbox.unread, { workspaceId })?.count);
+  const { run, error } = useAttempt();
+  const markRead = (issue?: string): unknown => run(() => convex.mutation(api.inbox.read, { workspaceId, issue }));
+  useTitle("Inbox");
+  useAttention();
+  useCommands("Inbox", [
+    anyUnread && { label: "Mark all read", keys: "E", icon: <CheckCheck />, run: () => markRead() },
+  ]);
+
+  return (
+    <div className="min-h-0 flex-1 overflow-y-auto">
+      <div className="mx-auto flex max-w-3xl flex-col gap-4 px-4 py-4 md:py-10">
+        <div className="flex h-7.5 items-center justify-between gap-4">
+          <h1 className="text-xl font-semibold tracking-tight">Inbox</h1>
+          {anyUnread && (
+            <Button onClick={() => markRead()}>
+              <CheckCheck /> Mark all read
+            </Button>
+          )}
+        </div>
+        <div className="panel px-4 py-3">
+          <AlertsSwitch />
+        </div>
+        <Refusal error={error} />
+        {status === "LoadingFirstPage" && <Loading />}
+        {status === "Exhausted" && results.length === 0 && (
+          <EmptyState icon={<Inbox />} title="Nothing needs you">
+            Start an issue, or comment on one. You hear here when it needs you, and when someone mentions you.
+          </EmptyState>
+        )}
+        <ul aria-label="Notifications" className="panel divide-y overflow-hidden empty:hidden">
+          {results.map((each) => (
+            <InboxRow key={each._id} notification={each} onRead={() => markRead(each.issueKey)} />
+          ))}
+        </ul>
+        {status === "CanLoadMore" && (
+          <Button className="self-center" onClick={() => loadMore(PAGE)}>
+            Show earlier
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}

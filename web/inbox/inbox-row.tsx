@@ -1,0 +1,68 @@
+import {
+  AtSign,
+  Ban,
+  Check,
+  CircleAlert,
+  CirclePause,
+  Eye,
+  Hand,
+  ListChecks,
+  MessageCircleQuestion,
+  ShieldQuestion,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Doc } from "../../convex/_generated/dataModel";
+import { HEADLINES, type NotificationKind } from "../../convex/domain/notifications";
+import { IconButton } from "../ui/button";
+import { classes } from "../ui/classes";
+import { CodeSpans } from "../ui/code-spans";
+import { Time } from "../ui/time";
+import { useWorkspace } from "../workspace/workspace";
+import { pathOf } from "./path";
+
+const ICONS: Record<NotificationKind, ReactNode> = {
+  plan: <ListChecks className="text-warn" />,
+  permission: <ShieldQuestion className="text-warn" />,
+  "waiting-for-input": <MessageCircleQuestion className="text-warn" />,
+  "ready-for-review": <Eye className="text-review" />,
+  "review-paused": <CirclePause className="text-warn" />,
+  failed: <CircleAlert className="text-bad" />,
+  "awaiting-human": <Hand className="text-bad" />,
+  "blocker-cancelled": <Ban className="text-muted" />,
+  mention: <AtSign className="text-accent" />,
+};
+
+export function InboxRow({ notification, onRead }: { notification: Doc<"notifications">; onRead(): void }): ReactNode {
+  const { slug } = useWorkspace();
+  const { kind, issueKey, issueTitle, text, unread, _creationTime } = notification;
+  return (
+    <li className={classes("relative hover:bg-wash", unread && "bg-accent/5")}>
+      <Link href={pathOf(slug, notification)} className="flex gap-3 py-2.5 pr-3 pl-4 -outline-offset-2">
+        {unread && (
+          <span className="absolute inset-y-0 left-0 w-0.5 bg-accent">
+            <span className="sr-only">Unread:</span>
+          </span>
+        )}
+        <span className="mt-0.75">{ICONS[kind]}</span>
+        <div className="min-w-0 flex-1">
+          <div className="flex items-baseline gap-2">
+            <span className="shrink-0 text-xs text-muted">{issueKey}</span>
+            <span className={classes("flex-1 truncate", unread && "font-semibold")}>
+              <bdi>{issueTitle}</bdi>
+            </span>
+            <Time at={_creationTime} />
+          </div>
+          <p className="line-clamp-2 pr-8 wrap-anywhere text-muted">
+            <span className="font-medium text-ink">{HEADLINES[kind]}</span> · <CodeSpans text={text} />
+          </p>
+        </div>
+      </Link>
+      {unread && (
+        <IconButton label={`Mark ${issueKey} read`} className="absolute right-1.5 bottom-1" onClick={onRead}>
+          <Check />
+        </IconButton>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,11 @@
+import type { Doc } from "../../convex/_generated/dataModel";
+import { issuePath } from "../../convex/domain/names";
+
+export function inboxPath(slug: string): string {
+  return `/w/${slug}/inbox`;
+}
+
+/** Comments are in the conversation, which is not the tab that a draft opens on. */
+export function pathOf(slug: string, { issueKey, kind }: Doc<"notifications">): string {
+  return issuePath(slug, issueKey) + (kind === "mention" ? "?tab=conversation" : "");
+}

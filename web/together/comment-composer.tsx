@@ -1,0 +1,57 @@
+import { ArrowUp } from "lucide-react";
+import type { ReactNode } from "react";
+import { api } from "../../convex/_generated/api";
+import { convex } from "../backend/client";
+import type { Issue } from "../backend/types";
+import { IconButton } from "../ui/button";
+import { Form } from "../ui/form";
+import { Refusal, Spinner } from "../ui/states";
+import { useAttempt } from "../ui/use-attempt";
+import { useDraft } from "../ui/use-draft";
+import { useWorkspace } from "../workspace/workspace";
+import { MentionField } from "./mention-field";
+import { useTyping } from "./typing";
+
+/** `modes` is the switch between writing to the team and to the agent. */
+export function CommentComposer({ issue, modes }: { issue: Issue; modes?: ReactNode }): ReactNode {
+  const { workspaceId } = useWorkspace();
+  const { run, error, pending } = useAttempt();
+  const [text, setText] = useDraft(`comment:${issue._id}`, "");
+  const typing = useTyping();
+  const ready = !pending && text.trim() !== "";
+
+  async function post(): Promise<void> {
+    typing.stop();
+    await convex.mutation(api.comments.add, { workspaceId, issue: issue.key, text });
+    setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
+  }
+  const submit = (): unknown => ready && run(post);
+
+  return (
+    <>
+      <Refusal error={error} />
+      <Form
+        className="flex flex-col gap-1 rounded-xl border border-amber/40 bg-amber/8 p-1.5 shadow-card focus-within:border-warn"
+        onSubmit={submit}
+      >
+        <MentionField
+          label="Comment"
+          placeholder="Comment for the team. The agent will not see it."
+          value={text}
+          onChange={(next) => {
+            setText(() => next);
+            typing.start();
+          }}
+          onSubmit={submit}
+        />
+        <div className="flex items-center gap-2">
+          {modes}
+          <span className="flex-1 text-right text-xs text-muted">@ to mention someone</span>
+          <IconButton type="submit" look="primary" label="Post comment" disabled={!ready}>
+            {pending ? <Spinner /> : <ArrowUp />}
+          </IconButton>
+        </div>
+      </Form>
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+import { Pencil, Trash2, Users } from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
+import { api } from "../../convex/_generated/api";
+import { findMentions } from "../../convex/domain/mentions";
+import { convex } from "../backend/client";
+import { Markdown } from "../markdown/markdown";
+import { ActionDialog } from "../ui/action-dialog";
+import { Avatar } from "../ui/avatar";
+import { Button, IconButton } from "../ui/button";
+import { Form } from "../ui/form";
+import { Refusal } from "../ui/states";
+import { Time } from "../ui/time";
+import { useAttempt } from "../ui/use-attempt";
+import { useDraft } from "../ui/use-draft";
+import { useWorkspace } from "../workspace/workspace";
+import { MentionField } from "./mention-field";
+import type { TeamComment } from "./use-comments";
+
+/** Shows which names reached someone. */
+function emphasise(text: string, people: { name: string }[]): string {
+  return findMentions(text, people).reduceRight(
+    (done, { start, end }) => `${done.slice(0, start)}**${done.slice(start, end)}**${done.slice(end)}`,
+    text,
+  );
+}
+
+export function Comment({ comment }: { comment: TeamComment }): ReactNode {
+  const { workspaceId, user, isMember, members } = useWorkspace();
+  const [edit, setEdit] = useDraft<string | null>(`comment-edit:${comment._id}`, null);
+  const [deleting, setDeleting] = useState(false);
+  const { run, error, pending } = useAttempt();
+  const shown = useMemo(() => emphasise(comment.text, members ?? []), [comment.text, members]);
+  const target = { workspaceId, commentId: comment._id };
+  const own = isMember && comment.authorId === user._id;
+  const close = (): void => setEdit(() => null);
+  const save = (): unknown =>
+    run(() => convex.mutation(api.comments.edit, { ...target, text: edit ?? "" }).then(close));
+
+  return (
+    <article
+      aria-label={`Comment from ${comment.author}`}
+      className="rounded-lg border border-amber/30 bg-amber/8 px-3.5 py-3"
+    >
+      <header className="mb-1.5 flex h-5 items-center gap-2">
+        <Avatar name={comment.author} />
+        <span className="truncate font-medium">{comment.author}</span>
+        <Time at={comment._creationTime} />
+        {comment.edited && <span className="text-xs text-muted">edited</span>}
+        <span className="ml-auto flex shrink-0 items-center gap-1 text-xs text-muted">
+          <Users className="size-3" /> Team only
+        </span>
+        {own && edit === null && (
+          <div className="-mr-2 flex">
+            <IconButton label="Edit comment" onClick={() => setEdit(() => comment.text)}>
+              <Pencil />
+            </IconButton>
+            <IconButton label="Delete comment" onClick={() => setDeleting(true)}>
+              <Trash2 />
+            </IconButton>
+          </div>
+        )}
+      </header>
+      {own && edit !== null ? (
+        <Form className="flex flex-col gap-2" onSubmit={save}>
+          <div className="rounded-md border border-edge bg-surface pb-1 focus-within:border-accent">
+            <MentionField
+              label="Edit comment"
+              editing
+              value={edit}
+              onChange={(text) => setEdit(() => text)}
+              onSubmit={save}
+              onCancel={close}
+            />
+          </div>
+          <Refusal error={error} />
+          <div className="flex justify-end gap-2">
+            <Button onClick={close}>Cancel</Button>
+            <Button type="submit" look="primary" disabled={pending}>
+              Save
+            </Button>
+          </div>
+        </Form>
+      ) : (
+        <Markdown text={shown} />
+      )}
+      {deleting && (
+        <ActionDialog
+          title="Delete this comment?"
+          action="Delete"
+          danger
+          onConfirm={() => convex.mutation(api.comments.remove, target)}
+          onClose={() => setDeleting(false)}
+        >
+          It also leaves the inbox of anyone it mentions. This cannot be undone.
+        </ActionDialog>
+      )}
+    </article>
+  );
+}
