@@ -1,8 +1,8 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ClerkVariables } from "../../convex/domain/clerk";
+import { type ClerkVariables, clerkSources } from "../../convex/domain/clerk";
+import { backendSources, pagePolicy, withPagePolicy } from "../../convex/domain/pagePolicy";
 import { built } from "../built";
-import { pageHeaders } from "../page-headers";
 
 /** Tells `slipway login` where the backend is, and marks the folder as one that a deployment wrote. */
 const LOCATOR = "slipway.json";
@@ -25,23 +25,25 @@ export function writeStaticSite(
   write(LOCATOR, `${JSON.stringify({ backendUrl })}\n`);
   cpSync(built("web"), folder, { recursive: true, filter: (path) => path !== join(built("web"), "index.html") });
 
-  const origins = [backendUrl, backendUrl.replace(/^http/, "ws"), siteUrl].map((url) => new URL(url).origin);
-  const headers = pageHeaders(clerk, origins);
-  // The page carries its own policy, for hosts that set no headers. Only a header can forbid framing.
-  const policy = (headers["Content-Security-Policy"] ?? "").replace(/frame-ancestors [^;]*;? ?/, "");
-  const tags = [
-    `<meta http-equiv="Content-Security-Policy" content="${attribute(policy)}" />`,
-    `<meta name="slipway-backend" content="${attribute(backendUrl)}" />`,
-    `<meta name="slipway-site" content="${attribute(siteUrl)}" />`,
-  ];
-  const page = readFileSync(join(built("web"), "index.html"), "utf8");
+  const sources = [backendSources(backendUrl, siteUrl), clerkSources(clerk)];
+  const tags = Object.entries({ backend: backendUrl, site: siteUrl }).map(
+    ([name, url]) => `  <meta name="slipway-${name}" content="${attribute(url)}" />\n  `,
+  );
+  const page = withPagePolicy(readFileSync(join(built("web"), "index.html"), "utf8"), ...sources);
   write(
     "index.html",
-    page.replace(/<meta charset[^>]*>/, (charset) => [charset, ...tags].join("\n    ")),
+    page.replace("</head>", (end) => tags.join("") + end),
   );
 
   // Netlify and Cloudflare Pages read these two.
-  const lines = Object.entries(headers).map(([name, value]) => `  ${name}: ${value}\n`);
-  write("_headers", `/*\n${lines.join("")}/assets/*\n  Cache-Control: public, max-age=31536000, immutable\n`);
   write("_redirects", "/* /index.html 200\n");
+  write(
+    "_headers",
+    `/*
+  Content-Security-Policy: ${pagePolicy(...sources)}
+  X-Content-Type-Options: nosniff
+/assets/*
+  Cache-Control: public, max-age=31536000, immutable
+`,
+  );
 }

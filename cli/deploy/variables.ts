@@ -1,6 +1,6 @@
+import { existsSync } from "node:fs";
 import { type ClerkVariables, clerkVariables } from "../../convex/domain/clerk";
-import { readJson } from "../../host/json-file";
-import { keysPath, newKeys, type ServerKeys } from "../keys";
+import { keysPath, newKeys, readKeys } from "../keys";
 import { warn } from "../output";
 import type { ConvexCli } from "./convex-cli";
 
@@ -43,7 +43,7 @@ export async function configure(convex: ConvexCli, wishes: Wishes): Promise<{ ap
 
 /** Stored secrets open only with the keys that sealed them, so a deployment keeps those that it has. */
 function keysToSet(deployed: Variables, { home, replaceKeys }: Wishes): Variables {
-  const own = readJson<ServerKeys>(keysPath(home))?.env;
+  const own = existsSync(keysPath(home)) ? readKeys(keysPath(home)).env : undefined;
   const keys: Variables = own ?? newKeys();
   const missing = Object.keys(keys).filter((name) => !deployed[name]);
   if (replaceKeys || missing.length === Object.keys(keys).length) {

@@ -44,10 +44,7 @@ export async function startStub() {
       }
       return {};
     },
-    function: () => ({
-      status: "success",
-      value: { path: "/sign-in#code", backendUrl: "https://api.example.com", siteUrl: "https://site.example.com" },
-    }),
+    function: () => ({ status: "success", value: stub.ownerLink }),
   };
 
   const server = createServer(async (request, response) => {
@@ -91,6 +88,7 @@ export async function startStub() {
     url: `http://${address}`,
     variables,
     calls,
+    ownerLink: { path: "/sign-in#code", backendUrl: "https://api.example.com", siteUrl: "https://site.example.com" },
     /** A route to answer with an error. */
     refuses: "",
     close() {
