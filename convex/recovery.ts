@@ -2,11 +2,14 @@ import { v } from "convex/values";
 import { internalMutation } from "./_generated/server";
 import { rearmOverdueDeadlines } from "./model/deadlines";
 import { pruneDeliveries } from "./model/deliveries";
+import { pruneNotifications } from "./model/inbox";
 import { sweepOrphans } from "./model/orphans";
 import { judgeAgain } from "./model/projects";
 import { reconcile } from "./model/reconcile";
 import { meetDeadline } from "./model/recovery";
+import { endLapsedVisits } from "./model/visits";
 import { sweepWatches } from "./model/watches";
+import { prunePosts } from "./model/webhookPosts";
 
 export const fire = internalMutation({
   args: { deadlineId: v.id("deadlines") },
@@ -27,6 +30,9 @@ export const sweep = internalMutation({
     await sweepOrphans(ctx, "review");
     await sweepWatches(ctx);
     await pruneDeliveries(ctx);
+    await pruneNotifications(ctx);
+    await prunePosts(ctx);
+    await endLapsedVisits(ctx);
   },
 });
 

@@ -275,6 +275,7 @@ export default defineSchema({
       v.object({ kind: literals("blocked", "held"), id: v.id("runs"), fence: v.number() }),
       v.object({ kind: v.literal("opening"), id: v.id("openings") }),
       v.object({ kind: v.literal("watch"), id: v.id("watches") }),
+      v.object({ kind: v.literal("post"), id: v.id("webhookPosts") }),
       v.object({ kind: v.literal("code"), id: v.id("codes") }),
       v.object({ kind: v.literal("file"), id: v.id("files") }),
     ),

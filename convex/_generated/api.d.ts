@@ -35,8 +35,8 @@ import type * as domain_followUps from "../domain/followUps.js";
 import type * as domain_github from "../domain/github.js";
 import type * as domain_input from "../domain/input.js";
 import type * as domain_limits from "../domain/limits.js";
-import type * as domain_merge from "../domain/merge.js";
 import type * as domain_mentions from "../domain/mentions.js";
+import type * as domain_merge from "../domain/merge.js";
 import type * as domain_names from "../domain/names.js";
 import type * as domain_notifications from "../domain/notifications.js";
 import type * as domain_pagePolicy from "../domain/pagePolicy.js";
@@ -153,6 +153,8 @@ import type * as model_timeline from "../model/timeline.js";
 import type * as model_transcript from "../model/transcript.js";
 import type * as model_visits from "../model/visits.js";
 import type * as model_watches from "../model/watches.js";
+import type * as model_webhookPosts from "../model/webhookPosts.js";
+import type * as model_webhooks from "../model/webhooks.js";
 import type * as model_workspaces from "../model/workspaces.js";
 import type * as pausing from "../pausing.js";
 import type * as plans from "../plans.js";
@@ -169,6 +171,9 @@ import type * as tables_notifications from "../tables/notifications.js";
 import type * as tables_people from "../tables/people.js";
 import type * as tables_together from "../tables/together.js";
 import type * as together from "../together.js";
+import type * as webhooks_request from "../webhooks/request.js";
+import type * as webhooks_sender from "../webhooks/sender.js";
+import type * as webhooks_settings from "../webhooks/settings.js";
 import type * as workspaces from "../workspaces.js";
 
 /**
@@ -202,8 +207,8 @@ declare const fullApi: ApiFromModules<{
   "domain/github": typeof domain_github;
   "domain/input": typeof domain_input;
   "domain/limits": typeof domain_limits;
-  "domain/merge": typeof domain_merge;
   "domain/mentions": typeof domain_mentions;
+  "domain/merge": typeof domain_merge;
   "domain/names": typeof domain_names;
   "domain/notifications": typeof domain_notifications;
   "domain/pagePolicy": typeof domain_pagePolicy;
@@ -320,6 +325,8 @@ declare const fullApi: ApiFromModules<{
   "model/transcript": typeof model_transcript;
   "model/visits": typeof model_visits;
   "model/watches": typeof model_watches;
+  "model/webhookPosts": typeof model_webhookPosts;
+  "model/webhooks": typeof model_webhooks;
   "model/workspaces": typeof model_workspaces;
   pausing: typeof pausing;
   plans: typeof plans;
@@ -336,6 +343,9 @@ declare const fullApi: ApiFromModules<{
   "tables/people": typeof tables_people;
   "tables/together": typeof tables_together;
   together: typeof together;
+  "webhooks/request": typeof webhooks_request;
+  "webhooks/sender": typeof webhooks_sender;
+  "webhooks/settings": typeof webhooks_settings;
   workspaces: typeof workspaces;
 }>;
 export declare const api: FilterApi<

@@ -9,6 +9,7 @@ import { putInInbox } from "./inbox";
 import { openQuestions } from "./questions";
 import { load } from "./rows";
 import { workOf } from "./state";
+import { queuePosts } from "./webhookPosts";
 import { membersOf } from "./workspaces";
 
 type Issue = Doc<"issues">;
@@ -22,6 +23,7 @@ export async function notify(
 ): Promise<void> {
   const event = { kind, text: excerpt(text) };
   for (const userId of await recipientsOf(ctx, issue, kind)) await putInInbox(ctx, userId, issue, event);
+  await queuePosts(ctx, issue, event);
 }
 
 /** Makes someone one of the people on an issue. */

@@ -12,6 +12,7 @@ import { reconcile } from "./reconcile";
 import { load } from "./rows";
 import { awaitHost } from "./runs";
 import { startRead } from "./watches";
+import { attemptPost } from "./webhookPosts";
 
 type Deadline = Doc<"deadlines">;
 
@@ -22,6 +23,7 @@ type Deadline = Doc<"deadlines">;
  * - a host's usage limit that has reset;
  * - a pull request that is still to be opened;
  * - something on GitHub that is due to be read, or whose read has said nothing;
+ * - a webhook's post that is due, or whose attempt has said nothing;
  * - a code or an upload that nobody used;
  * - or a subject that has moved on or gone, which needs nothing.
  */
@@ -55,6 +57,8 @@ export async function meetDeadline(ctx: MutationCtx, deadline: Deadline): Promis
       if (watch?.dueAt === deadline.at) await startRead(ctx, watch, { polled: true });
       return;
     }
+    case "post":
+      return attemptPost(ctx, subject.id, deadline.at);
     case "code":
       if (await ctx.db.get(subject.id)) await ctx.db.delete(subject.id);
       return;

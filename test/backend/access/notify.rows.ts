@@ -1,12 +1,14 @@
 import { api } from "../../../convex/_generated/api";
 import { PAGE } from "../fixture";
-import { anIssue, byKey, inWorkspace, MEMBERS, OWN_ONLY, PRIVATE, VIEWERS } from "./entitled";
+import { ADMINS, anIssue, byKey, inWorkspace, MEMBERS, OWN_ONLY, PRIVATE, VIEWERS } from "./entitled";
 
 const key = "a".repeat(32);
+const hook = { name: PRIVATE, format: "slack", url: "https://hooks.example/a" };
 
 async function comment(s) {
   s.commentId = await s.owner.ask(api.comments.add, { issue: s.issue, text: PRIVATE });
 }
+const webhook = (s) => s.owner.ask(api.webhooks.settings.add, hook);
 const ownOnly = (entitled, args, more) => inWorkspace(entitled, args, { ...OWN_ONLY, ...more });
 
 export const rows = {
@@ -31,4 +33,9 @@ export const rows = {
     ),
     prepare: (s) => s.owner.ask(api.together.visit, { key }),
   },
+
+  "webhooks/settings:list": inWorkspace(ADMINS),
+  "webhooks/settings:add": ownOnly(ADMINS, () => ({ ...hook, name: "Chat" })),
+  "webhooks/settings:test": inWorkspace(ADMINS, () => ({ name: PRIVATE }), { prepare: webhook }),
+  "webhooks/settings:remove": inWorkspace(ADMINS, () => ({ name: PRIVATE }), { prepare: webhook }),
 };

@@ -1,0 +1,75 @@
+import { v } from "convex/values";
+import { internal } from "../_generated/api";
+import { action } from "../_generated/server";
+import { randomHex } from "../domain/credential";
+import { invalid } from "../domain/refusal";
+import { parseSigningSecret, parseWebhookUrl, vAttempt, vWebhookFormat } from "../domain/webhooks";
+import { adminMutation, adminQuery, internalAdminMutation, internalAdminQuery } from "../model/access";
+import { seal } from "../model/keys";
+import { load } from "../model/rows";
+import { endOf } from "../model/webhookPosts";
+import { addWebhook, requireWebhook, viewOf, webhooksOf } from "../model/webhooks";
+import { barrierHere, type Destination, request } from "./request";
+
+const [workspaceId, name] = [v.id("workspaces"), v.string()];
+
+export const list = adminQuery({
+  args: {},
+  handler: async (ctx) => Promise.all((await webhooksOf(ctx, ctx.workspaceId)).map((webhook) => viewOf(ctx, webhook))),
+});
+
+/** The URL is judged here, after the caller, so that strangers cannot learn which hosts are allowed. */
+export const store = internalAdminMutation({
+  args: { name, format: vWebhookFormat, origin: v.string(), sealed: v.string() },
+  handler: async (ctx, { origin, ...webhook }) => {
+    const barrier = barrierHere(new URL(origin));
+    if (barrier) throw invalid(barrier);
+    await addWebhook(ctx, { ...webhook, workspaceId: ctx.workspaceId });
+  },
+});
+
+export const add = action({
+  args: { workspaceId, name, format: vWebhookFormat, url: v.string(), secret: v.optional(v.string()) },
+  handler: async (ctx, { url, secret, ...webhook }): Promise<void> => {
+    const { href, origin } = parseWebhookUrl(url);
+    const destination: Destination = {
+      url: href,
+      secret: webhook.format === "plain" ? parseSigningSecret(secret) : undefined,
+    };
+    const sealed = await seal(JSON.stringify(destination));
+    await ctx.runMutation(internal.webhooks.settings.store, { ...webhook, origin, sealed });
+  },
+});
+
+export const remove = adminMutation({
+  args: { name },
+  handler: async (ctx, args) => ctx.db.delete((await requireWebhook(ctx, args.name))._id),
+});
+
+export const target = internalAdminQuery({
+  args: { name },
+  handler: async (ctx, args) => {
+    const { _id: webhookId, format, sealed } = await requireWebhook(ctx, args.name);
+    return { webhookId, format, sealed, slug: (await load(ctx, ctx.workspaceId)).slug };
+  },
+});
+
+const TEST = { kind: "test", text: "Slipway will post here when an issue needs a person." } as const;
+
+export const recordTest = internalAdminMutation({
+  args: { webhookId: v.id("webhooks"), attempt: vAttempt },
+  handler: async (ctx, { webhookId, attempt }) => {
+    await ctx.db.insert("webhookPosts", { ...TEST, ...endOf(attempt), webhookId, attempts: 1 });
+  },
+});
+
+/** One attempt, at once, whatever is waiting. */
+export const test = action({
+  args: { workspaceId, name },
+  handler: async (ctx, args): Promise<ReturnType<typeof endOf>> => {
+    const { webhookId, ...target } = await ctx.runQuery(internal.webhooks.settings.target, args);
+    const attempt = await request(target, { ...TEST, _id: randomHex(16), _creationTime: Date.now() });
+    await ctx.runMutation(internal.webhooks.settings.recordTest, { workspaceId: args.workspaceId, webhookId, attempt });
+    return endOf(attempt);
+  },
+});
