@@ -4,7 +4,7 @@ import { memberMutation, requireInWorkspace, viewerQuery } from "./model/access"
 import { requireIssue } from "./model/issues";
 import { reconcile } from "./model/reconcile";
 import { answerQuestion, sendMessage } from "./model/requests";
-import { lastPage, pageBefore, rowsAfter } from "./model/transcript";
+import { lastPage, pageBefore, pageFrom, rowsAfter } from "./model/transcript";
 
 const transcriptId = v.id("transcripts");
 
@@ -20,6 +20,13 @@ export const earlier = viewerQuery({
   args: { transcriptId, before: v.number() },
   handler: async (ctx, args) =>
     pageBefore(ctx, (await requireInWorkspace(ctx, args.transcriptId, "That transcript"))._id, args.before),
+});
+
+/** Read once: the entries from a position on, for a reader who has followed a link or scrolls down again. */
+export const later = viewerQuery({
+  args: { transcriptId, from: v.number() },
+  handler: async (ctx, args) =>
+    pageFrom(ctx, (await requireInWorkspace(ctx, args.transcriptId, "That transcript"))._id, args.from),
 });
 
 /** Subscribe to this, and move `after` up with `nextCursor`. */

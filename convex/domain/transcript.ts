@@ -129,6 +129,15 @@ export class TranscriptFold {
     return joined;
   }
 
+  /** Forgets every entry but those from `start` up to `end`, so that a reader's memory stays bounded. */
+  keep(start: number, end: number): void {
+    for (const position of this.rows.keys()) {
+      if (position >= start && position < end) continue;
+      this.rows.delete(position);
+      this.placed.delete(position);
+    }
+  }
+
   private place(position: number): PlacedEntry | undefined {
     const [whole, ...rest] = this.rows.get(position) ?? [];
     if (!whole || !("entry" in whole)) return undefined;

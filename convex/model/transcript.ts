@@ -74,22 +74,41 @@ export interface Page {
   start: number;
 }
 
-/** The whole entries that come last before a position. */
-export async function pageBefore(ctx: QueryCtx, transcriptId: TranscriptId, before: number): Promise<Page> {
+/** Takes whole entries until a page is full. `next` is the position of the first one that it left. */
+async function takePage(stored: AsyncIterable<StoredRow>): Promise<{ rows: Row[]; next?: number }> {
   const rows: Row[] = [];
-  let [entries, size, start] = [0, 0, before];
-  for await (const row of ctx.db
-    .query("transcriptRows")
-    .withIndex("by_position", (q) => q.eq("transcriptId", transcriptId).lt("position", before))
-    .order("desc")) {
-    if (row.position !== start) {
-      if (entries === PAGE_ENTRIES || size > PAGE_CHARACTERS || rows.length > TAIL_ROWS) return { rows, start };
-      [entries, start] = [entries + 1, row.position];
+  let [entries, size] = [0, 0];
+  for await (const row of stored) {
+    if (row.position !== rows.at(-1)?.position) {
+      if (entries === PAGE_ENTRIES || size > PAGE_CHARACTERS || rows.length > TAIL_ROWS)
+        return { rows, next: row.position };
+      entries++;
     }
     rows.push(toRow(row));
     size += sizeOf(row);
   }
-  return { rows, start: 0 };
+  return { rows };
+}
+
+/** The whole entries that come last before a position. */
+export async function pageBefore(ctx: QueryCtx, transcriptId: TranscriptId, before: number): Promise<Page> {
+  const { rows, next } = await takePage(
+    ctx.db
+      .query("transcriptRows")
+      .withIndex("by_position", (q) => q.eq("transcriptId", transcriptId).lt("position", before))
+      .order("desc"),
+  );
+  return { rows, start: next === undefined ? 0 : (rows.at(-1)?.position ?? before) };
+}
+
+/** The whole entries from a position on. The next page starts at `next`, if there is one. */
+export async function pageFrom(ctx: QueryCtx, transcriptId: TranscriptId, from: number) {
+  const page = await takePage(
+    ctx.db
+      .query("transcriptRows")
+      .withIndex("by_position", (q) => q.eq("transcriptId", transcriptId).gte("position", from)),
+  );
+  return { ...page, cursor: await lastSeq(ctx, transcriptId) };
 }
 
 /** `cursor` is where to follow the transcript from. */

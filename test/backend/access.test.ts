@@ -32,7 +32,7 @@ async function scene() {
   await other.ask(api.projects.create, { key: "OWN", repository: "else/where" });
   const [viewer, member] = [await world.join("viewer", "Viewer"), await world.join("member")];
   return {
-    ...{ t, workspaceId, other, owner, issue, transcriptId, github: world.github },
+    ...{ t, workspaceId, other, owner, issue, transcriptId, github: world.github, host, pass: world.pass },
     ...{ idle: idle.issue, lease: run.lease, fileId: file.id, hostId: host.id, questionId: questions[0]._id },
     userId: (await owner.client.query(api.workspaces.mine, {})).user._id,
     ownIssue: await other.create({ project: "OWN", todo: false }),

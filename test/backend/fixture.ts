@@ -65,6 +65,17 @@ export async function refused(promise) {
   return refusalOf(error);
 }
 
+/** A refusal is a fair answer to a request that does not apply. Any other error is a fault. */
+export async function accepted(promise) {
+  try {
+    await promise;
+    return true;
+  } catch (error) {
+    if (!refusalOf(error)) throw error;
+    return false;
+  }
+}
+
 export const tables = (t, ...names) => t.run((ctx) => Promise.all(names.map((name) => ctx.db.query(name).collect())));
 
 export async function signIn(t, secret) {

@@ -31,6 +31,22 @@ function repositoryRoutes(github, query, sent) {
     },
     "GET /pulls/*": (number) => github.pulls[number - 1],
     "GET /pulls/*/reviews": (number) => pageOf(on(github.reviews, number), query),
+    "POST /pulls/*/reviews": (number) => {
+      if (!sent.comments.every(({ path, line }) => path === "src/app.ts" && line <= 3)) return refuse(422, "Unplaced");
+      const review = { id: github.nextId(), number: Number(number), user: { login: github.login }, state: "COMMENTED" };
+      github.reviews.push({ ...review, body: sent.body, commit_id: sent.commit_id });
+      for (const { body, ...place } of sent.comments) github.comment(review, github.login, body, place);
+      return review;
+    },
+    "GET /pulls/*/files": () => [{ filename: "src/app.ts", patch: "@@ -0,0 +1,3 @@\n+a\n+b\n+c" }],
+    "PUT /pulls/*/merge": (number) => {
+      const pull = github.pulls[number - 1];
+      if (pull.state !== "open" || !pull.mergeable) return refuse(405, "Pull Request is not mergeable");
+      if (sent.sha !== pull.head.sha) return refuse(409, "Head branch was modified.");
+      github.merges.push(sent);
+      github.change(pull, { state: "closed", merged: true, merge_commit_sha: "f".repeat(40) });
+      return { merged: true };
+    },
     "GET /pulls/*/comments": (number) =>
       pageOf(
         on(github.comments, number).filter(({ path }) => path),
@@ -73,6 +89,15 @@ function repositoryRoutes(github, query, sent) {
   };
 }
 
+function graphql(github, { query, variables }) {
+  const { queue } = github;
+  if (query.includes("enqueuePullRequest")) queue.push(variables.sha);
+  else if (query.includes("dequeuePullRequest")) queue.length = 0;
+  const state = github.pulls[variables.number - 1]?.state.toUpperCase();
+  const pullRequest = { id: "PR", state, isMergeQueueEnabled: Boolean(queue), isInMergeQueue: queue?.length > 0 };
+  return { data: { repository: { pullRequest } } };
+}
+
 /** Only a token signed with the App's key reaches these. */
 function appRoutes({ app }, sent) {
   const installation = { id: 5, permissions: app.permissions };
@@ -109,6 +134,7 @@ async function dispatch(github, { origin, pathname, searchParams }, { method, he
   }
   if (token !== github.token && !app?.tokens.some((each) => each.token === token))
     return refuse(401, "Bad credentials");
+  if (pathname === "/graphql") return graphql(github, sent);
   if (pathname === "/user") return { login: github.login };
   if (pathname === "/user/repos") return pageOf([github.repository, ...(github.otherRepositories ?? [])], searchParams);
   if (pathname === "/installation/repositories") return { repositories: [github.repository] };

@@ -33,7 +33,9 @@ export function fakeGithub(t) {
     green: true,
     writers: ["acme-bot", "reviewer", "maintainer"],
     ...{ pulls: [], issues: [], checkRuns: [], workflowRuns: [], statuses: [], reviews: [], comments: [] },
-    ...{ deployments: [], reruns: [], rerequests: [], authors: {}, rules: [], app: undefined },
+    ...{ deployments: [], reruns: [], rerequests: [], authors: {}, rules: [], merges: [], app: undefined },
+    /** The commits in the merge queue, if the repository has one. */
+    queue: undefined,
     /** Every request as "METHOD path status". */
     requests: [],
     /** While set, is given each request's method and path, and answers in GitHub's place if it returns a response. */

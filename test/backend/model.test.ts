@@ -1,22 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { api, internal } from "../../convex/_generated/api";
-import { refusalOf } from "../../convex/domain/refusal";
 import { isActive } from "../../convex/domain/run";
-import { COMPLETED, MINUTE, PUSHED, tables, team } from "./fixture";
+import { accepted, COMPLETED, MINUTE, PUSHED, tables, team } from "./fixture";
 
 const ISSUES = ["ENG-1", "ENG-2"];
-
-/** A refusal is a fair answer to a request that does not apply. Any other error is a fault. */
-async function accepted(promise) {
-  try {
-    await promise;
-    return true;
-  } catch (error) {
-    if (!refusalOf(error)) throw error;
-    return false;
-  }
-}
 
 /** Two issues and two hosts, with a record of what became of each message. */
 async function simulation() {

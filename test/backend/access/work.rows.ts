@@ -60,6 +60,7 @@ export const rows = {
   "issues:reset": inWorkspace(MEMBERS, anIssue),
   "conversation:latest": inWorkspace(VIEWERS, aTranscript()),
   "conversation:earlier": inWorkspace(VIEWERS, aTranscript({ before: 100 })),
+  "conversation:later": inWorkspace(VIEWERS, aTranscript({ from: 1 })),
   "conversation:tail": inWorkspace(VIEWERS, aTranscript({ after: 0 })),
   "conversation:send": inWorkspace(MEMBERS, ({ issue }) => ({ issue, text: "Hello" })),
   "conversation:answer": inWorkspace(MEMBERS, ({ questionId }) => ({ questionId, text: "Yes" })),

@@ -10,8 +10,9 @@ import { ciActs } from "./acts/ci";
 import { peopleActs } from "./acts/people";
 import { repositoryActs } from "./acts/repositories";
 import { appPageRoutes } from "./app-pages";
+import { graphqlRoutes } from "./graphql";
 import { pageRoutes } from "./page";
-import { restRoutes } from "./rest";
+import { authenticate, restRoutes } from "./rest";
 import { logRoutes } from "./rest/actions";
 import { RateLimits } from "./rest/rate-limits";
 import { createSite } from "./site";
@@ -39,6 +40,8 @@ export async function startGitHub({ dir, token = randomToken("ghp") }: { dir: st
   const app = new Hono()
     .use(traffic.middleware)
     .route(API_PATH, restRoutes(site, limits))
+    .use("/api/graphql", authenticate(site))
+    .route("/api/graphql", graphqlRoutes(site))
     .route("/", gitRoutes(site, gitAccess))
     .route("/", logRoutes(site))
     .route("/", appPageRoutes(site))

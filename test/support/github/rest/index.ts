@@ -39,7 +39,7 @@ export function restRoutes(site: Site, limits: RateLimits) {
     .route("/repositories/:repositoryId", repository);
 }
 
-function authenticate(site: Site): MiddlewareHandler<Api> {
+export function authenticate(site: Site): MiddlewareHandler<Api> {
   return async (c, next) => {
     const authorization = c.req.header("authorization");
     // A private repository does not admit to a stranger that it exists.
