@@ -4,6 +4,7 @@ import type { Backend, Call, Caller } from "../backend";
 import { FunctionError } from "../errors";
 import { LIMITS } from "../limits";
 import { cancelJob, type ScheduleArgs, scheduleJob } from "../schedule/jobs";
+import { trace } from "../trace";
 import type { FunctionKind } from "./deployment";
 import { dispatch, Execution, type Syscalls, targetOf } from "./execution";
 import { fileMetadata, fileUrl, findFile, type StorageArgs, uploadUrl } from "./storage";
@@ -32,6 +33,7 @@ export class Action extends Execution {
       LIMITS.actionMs,
       `The action timed out after ${LIMITS.actionMs / 60_000} minutes.`,
     );
+    trace(() => ({ kind: "action", path: this.path }));
     const result = this.enter(body);
     this.backend.actions.set(result, () => stop("The backend shut down while the action was running."));
     try {

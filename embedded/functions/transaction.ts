@@ -5,6 +5,7 @@ import { LIMITS } from "../limits";
 import { cancelJob, type ScheduleArgs, scheduleJob } from "../schedule/jobs";
 import { STORAGE } from "../store/catalog";
 import { idRange } from "../store/ranges";
+import { trace } from "../trace";
 import { readSyscalls, writeSyscalls } from "./database";
 import { dispatch, Execution, type Syscalls, targetOf } from "./execution";
 import type { Scan } from "./scan";
@@ -46,6 +47,7 @@ export class Transaction extends Execution {
   /** Resolves with the result as JSON. */
   async run(): Promise<string> {
     const { deployment, store } = this.backend;
+    const earlierWrites = store.changes.length;
     let ticks = 0;
     const watchdog = setInterval(() => ++ticks >= STUCK.ticks && this.fail(timedOut()), STUCK.tickMs);
     try {
@@ -55,6 +57,13 @@ export class Transaction extends Execution {
     } finally {
       clearInterval(watchdog);
       await this.queue;
+      if (this.depth === 0) {
+        trace(() => ({
+          kind: this.kind,
+          path: this.path,
+          database: { ...this.usage.summary(), writes: store.changes.slice(earlierWrites) },
+        }));
+      }
     }
   }
 

@@ -28,6 +28,11 @@ export class Usage {
     this.spent.set(resource, (this.spent.get(resource) ?? 0) + amount);
   }
 
+  summary(): { reads: Range[]; bytesRead: number; bytesWritten: number } {
+    const { reads, spent } = this;
+    return { reads, bytesRead: spent.get("bytes read") ?? 0, bytesWritten: spent.get("bytes written") ?? 0 };
+  }
+
   readRange(range: Range): void {
     this.spend("index ranges read");
     this.reads.push(range);

@@ -1,6 +1,7 @@
 import type { Backend } from "../backend";
 import { DigestMismatch } from "../disk";
 import { BOUNDS } from "../limits";
+import { trace } from "../trace";
 import { bodyChunks, type Exchange, HttpError, sendFile, sendJson } from "./messages";
 
 export async function serveUpload({ files }: Backend, { request, response, url }: Exchange): Promise<void> {
@@ -18,6 +19,7 @@ export async function serveUpload({ files }: Backend, { request, response, url }
 export async function serveDownload({ files, engine }: Backend, exchange: Exchange, uuid: string): Promise<void> {
   const file = await engine.read(() => files.find("uuid", uuid));
   if (!file) throw new HttpError(404, "FileNotFound", "There is no such file.");
+  trace(() => ({ kind: "file", path: "download" }));
   const range = parseRange(exchange.request.headers.range, file.size);
   const headers = {
     "content-type": file.contentType ?? "application/octet-stream",

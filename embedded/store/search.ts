@@ -47,11 +47,14 @@ export class SearchIndex {
 
   /** Returns whether the index changed. It does not for a write to other fields. */
   update(sql: Sqlite, rowid: number, before: JsonObject | undefined, now: JsonObject | undefined): boolean {
-    const same = (field: string) => before && now && sameValue(fieldAt(before, field), fieldAt(now, field));
-    if (same(this.searchField) && this.filterFields.every(same)) return false;
-    if (before) sql.run(`DELETE FROM ${this.table} WHERE rowid = ?`, [rowid]);
-    const text = now && fieldAt(now, this.searchField);
-    if (now && typeof text === "string") {
+    const same = (field: string) =>
+      before && now && encodeKey(fieldAt(before, field)) === encodeKey(fieldAt(now, field));
+    const [old, text] = [before, now].map((document) => document && fieldAt(document, this.searchField));
+    const had = typeof old === "string";
+    const has = typeof text === "string";
+    if (!(had || has) || (old === text && this.filterFields.every(same))) return false;
+    if (had) sql.run(`DELETE FROM ${this.table} WHERE rowid = ?`, [rowid]);
+    if (now && has) {
       const filters = this.filterFields.map((field) => filterTerm(field, fieldAt(now, field)));
       const row = [rowid, termsOf(text).join(" "), filters.join(" ")];
       sql.run(`INSERT INTO ${this.table} (rowid, text, filters) VALUES (?, ?, ?)`, row);
@@ -101,8 +104,4 @@ function termsOf(text: string): string[] {
 function filterTerm(field: string, value: JSONValue | undefined): string {
   const hash = createHash("sha256").update(encodeKey(field) + encodeKey(value), "latin1");
   return `§${hash.digest("hex").slice(0, 32)}`;
-}
-
-function sameValue(a: JSONValue | undefined, b: JSONValue | undefined): boolean {
-  return typeof a === "string" ? a === b : encodeKey(a) === encodeKey(b);
 }

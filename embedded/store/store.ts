@@ -45,8 +45,9 @@ export class Store {
   ts: bigint;
   /** The timestamp that the open transaction will commit at. */
   nextTs = 0n;
+  /** What the open transaction has written so far. */
+  changes: Change[] = [];
   private readonly unlock: () => void;
-  private changes: Change[] = [];
   private lastCreationTime = 0;
   /** SQLite would reuse the rowid of a deleted document, which a search in progress may still hold. */
   private lastRowid: number;

@@ -4,6 +4,7 @@ import { report } from "../errors";
 import { Transaction } from "../functions/transaction";
 import { LIMITS } from "../limits";
 import type { Range } from "../store/ranges";
+import { trace } from "../trace";
 import { ReadIndex } from "./read-index";
 
 export interface Subscription {
@@ -52,7 +53,7 @@ export class LiveQueries {
       result = { ...outcome, key: readIdentity ? callerKey : anyoneKey, holders: new Set() };
       this.shared.set(result.key, result);
       this.readers.add(result, result.reads);
-    }
+    } else trace(() => ({ kind: "shared", path: subscription.call.path }));
     result.holders.add(subscription);
     this.held.set(subscription, result);
     subscription.journal = result.journal;

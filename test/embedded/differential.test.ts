@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import schema from "./fixtures/app/schema";
 import { eventually, start } from "./harness";
-import { querySpec, step } from "./programs";
+import { querySpec, searchSpec, step } from "./programs";
 
 const modules = {
   // convex-test finds the folder's root by this entry, and never loads it.
@@ -15,7 +15,7 @@ const modules = {
 const content = (documents) => documents.map(({ _id, _creationTime, ...fields }) => fields);
 
 /** Everything that a program lets a client see. */
-async function observe(backend, steps, specs, numItems) {
+async function observe(backend, steps, specs, searches, numItems) {
   const seen = [];
   for (const args of steps)
     seen.push(await backend.mutation("db:step", args).catch((error) => /Asked to fail/.test(error.message) || error));
@@ -27,6 +27,10 @@ async function observe(backend, steps, specs, numItems) {
       if (result.page.length > 0) seen.push(content(result.page));
     }
   }
+  for (const spec of searches) {
+    const found = await backend.query("db:list", spec);
+    seen.push(content(found.sort((a, b) => a._creationTime - b._creationTime)));
+  }
   const jobs = () => backend.query("db:system", { table: "_scheduled_functions" });
   await eventually(async () => (await jobs()).filter(({ state }) => state.kind !== "success")).toEqual([]);
   seen.push(content(await backend.query("db:list", { table: "notes", index: "by_text" })));
@@ -37,6 +41,7 @@ test("random programs give the same results here and on convex-test", async () =
   const program = [
     fc.array(step, { minLength: 3 }),
     fc.array(querySpec, { minLength: 3 }),
+    fc.array(searchSpec, { minLength: 3, maxLength: 5 }),
     fc.integer({ min: 1, max: 4 }),
   ];
   await fc.assert(

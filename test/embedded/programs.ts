@@ -2,7 +2,13 @@ import fc from "fast-check";
 
 /** Few distinct values, so that ranges, ties and overlaps are common. */
 const value = fc.constantFrom(null, 1n, 2n, -1, 0, 1, true, "", "a", "ab", "😀", [1], { k: 1 });
-const fields = fc.record({ a: value, b: value }, { requiredKeys: [], noNullPrototype: true });
+/** convex-test splits only on spaces and takes every term as a prefix, so no word here begins another. */
+const word = fc.constantFrom("red", "Green", "grey", "élan");
+const text = fc.array(word, { maxLength: 4 }).map((words) => words.join(" "));
+const search = fc
+  .tuple(fc.array(word, { maxLength: 1 }), word, fc.integer({ min: 1, max: 5 }))
+  .map(([whole, last, typed]) => [...whole, last.slice(0, typed)].join(" "));
+const fields = fc.record({ a: value, b: value, text }, { requiredKeys: [], noNullPrototype: true });
 const plain = (model, requiredKeys) => fc.record(model, { requiredKeys, noNullPrototype: true });
 
 const bound = (field, ...ops) =>
@@ -27,11 +33,14 @@ export const querySpec = fc
   .tuple(source, plain({ order: fc.constantFrom("asc", "desc"), filter }, ["order"]))
   .map(([from, how]) => ({ ...from, ...how }));
 
+/** The same, for a text search. */
+export const searchSpec = plain({ search, range: fc.array(equal("a"), { maxLength: 1 }), filter }, ["search"]);
+
 const op = plain({
   op: fc.constantFrom("insert", "insert", "insert", "patch", "patch", "unset", "replace", "delete", "read", "schedule"),
   n: fc.nat(5),
   fields,
-  spec: querySpec,
+  spec: fc.oneof(querySpec, querySpec, searchSpec),
 });
 
 /** The arguments of the fixture's `db:step`: one transaction, which now and then fails at its end. */

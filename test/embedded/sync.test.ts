@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import WebSocket from "ws";
 import { connect, eventually, rawSocket, start, token, watch } from "./harness";
-import { querySpec, step } from "./programs";
+import { querySpec, searchSpec, step } from "./programs";
 
 const addNote = (text) => ({ calls: [["insert", "notes", { text }]] });
 const runsOf = (logs, text) => logs.filter((line) => line.endsWith(`ran ${text}`)).length;
@@ -11,9 +11,12 @@ describe("subscriptions", () => {
   test("once a mutation resolves, every subscription equals a fresh query", async () => {
     const { url, run } = await start();
     const client = connect(url);
-    const subscriptions = fc.array(fc.tuple(querySpec, fc.option(fc.nat(3), { nil: undefined }), fc.boolean()), {
-      minLength: 6,
-    });
+    const subscriptions = fc.array(
+      fc.tuple(fc.oneof(querySpec, searchSpec), fc.option(fc.nat(3), { nil: undefined }), fc.boolean()),
+      {
+        minLength: 6,
+      },
+    );
     await fc.assert(
       fc.asyncProperty(subscriptions, fc.array(step, { minLength: 5 }), async (specs, steps) => {
         await client.mutation("db:clear", {});
@@ -37,7 +40,7 @@ describe("subscriptions", () => {
       }),
       { seed: 1, numRuns: 40 },
     );
-  });
+  }, 60_000);
 
   test("a write re-runs only the queries that it touches, once for all who share them", async () => {
     const { url, logs, insert, run } = await start();
