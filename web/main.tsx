@@ -1,14 +1,16 @@
-import { ConvexProviderWithAuth } from "convex/react";
+import { ConvexProvider } from "convex/react";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app";
 import { convex } from "./backend/client";
-import { useDeviceAuth } from "./backend/session";
+import { Session } from "./sign-in/session";
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <ConvexProviderWithAuth client={convex} useAuth={useDeviceAuth}>
-      <App />
-    </ConvexProviderWithAuth>
+    <ConvexProvider client={convex}>
+      <Session>
+        <App />
+      </Session>
+    </ConvexProvider>
   </StrictMode>,
 );

@@ -39,7 +39,7 @@ test("an invitation survives a refused form, and someone signed in accepts one a
   world,
 }) => {
   await owner.goto(`${team.boardUrl}/settings/members`);
-  await choose(owner, "Role", "Admin");
+  await choose(owner, "Invited role", "Admin");
   await button(owner, "Make an invitation link").click();
   const guest = await team.newBrowser();
   await guest.goto(await field(owner, "Invitation link").inputValue());

@@ -12,7 +12,7 @@ const http = new ConvexHttpClient(BACKEND_URL);
 
 let latest: { secret: string; token: string; staleAt: number } | undefined;
 
-const readSecret = (): string | null => localStorage.getItem(SECRET_KEY);
+export const readSecret = (): string | null => localStorage.getItem(SECRET_KEY);
 
 function watchSecret(onChange: () => void): () => void {
   addEventListener("storage", onChange);
@@ -42,7 +42,18 @@ export async function freshToken(): Promise<string | null> {
   }
 }
 
+let otherSource: (() => Promise<string | null>) | undefined;
+
+/** For a browser that is signed in with Clerk. Returns what undoes it. */
+export function takeTokensFrom(source: () => Promise<string | null>): () => void {
+  otherSource = source;
+  return () => {
+    otherSource = undefined;
+  };
+}
+
 export async function currentToken(): Promise<string | null> {
+  if (otherSource) return otherSource();
   return latest?.secret === readSecret() && latest.staleAt > Date.now() ? latest.token : freshToken();
 }
 

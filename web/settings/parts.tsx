@@ -107,19 +107,24 @@ export function SingleUse({ action, label, url, make, children }: SingleUseProps
   const { run, error, pending } = useAttempt();
   return (
     <>
-      <div className="flex flex-wrap items-center gap-2">
+      <Form className="flex flex-wrap items-end gap-3" onSubmit={() => run(async () => setValue(await make()))}>
         {children}
-        <Button disabled={pending} onClick={() => run(async () => setValue(await make()))}>
+        <Button type="submit" disabled={pending}>
           {action}
         </Button>
-      </div>
+      </Form>
       <Refusal error={error} />
       {value && <CopyField label={label} value={value} />}
-      {value && isLoopback(new URL(url).hostname) && (
-        <Callout tone="warn">
-          <CodeSpans text="This address works only on this machine. For others, start Slipway with `--listen` and `--public-url`." />
-        </Callout>
-      )}
+      {value && <LoopbackWarning url={url} />}
     </>
+  );
+}
+
+export function LoopbackWarning({ url }: { url: string }): ReactNode {
+  if (!isLoopback(new URL(url).hostname)) return null;
+  return (
+    <Callout tone="warn">
+      <CodeSpans text="This address works only on this machine. For others, start Slipway with `--listen` and `--public-url`." />
+    </Callout>
   );
 }

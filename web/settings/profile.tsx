@@ -1,33 +1,33 @@
-import { LogOut } from "lucide-react";
-import type { ReactNode } from "react";
+import { useQuery } from "convex/react";
+import { type ReactNode, use } from "react";
+import { navigate } from "wouter/use-browser-location";
 import { api } from "../../convex/_generated/api";
 import { signInPath } from "../../convex/domain/names";
 import { convex } from "../backend/client";
-import { storeSecret } from "../backend/session";
+import { AccountContext } from "../sign-in/account";
+import { SignOutButton, signDeviceOut } from "../sign-in/sign-out";
 import { Button } from "../ui/button";
+import { CodeSpans } from "../ui/code-spans";
 import { TextField } from "../ui/form";
 import { Refusal } from "../ui/states";
 import { useAttempt } from "../ui/use-attempt";
-import { forgetDrafts } from "../ui/use-draft";
 import { useWorkspace } from "../workspace/workspace";
+import { Devices } from "./devices";
 import { PageHeading, SaveForm, Section, SingleUse } from "./parts";
 import { usePublicUrls } from "./use-public-urls";
 
-async function signOut(): Promise<void> {
-  await convex.mutation(api.auth.signOut, {});
-  forgetDrafts();
-  storeSecret(null);
-}
+const ownLink = async (): Promise<string> => signInPath(await convex.mutation(api.auth.deviceCode, {}));
 
 export function ProfileSettings(): ReactNode {
   const { user } = useWorkspace();
-  const { run, error, pending } = useAttempt();
   const { appUrl } = usePublicUrls();
-  const deviceLink = async (): Promise<string> => appUrl + signInPath(await convex.mutation(api.auth.deviceCode, {}));
+  const account = use(AccountContext);
+  const clerkKey = useQuery(api.auth.clerkKey);
   const saved = { name: user.name, email: user.email ?? "" };
   return (
     <>
       <PageHeading title="Profile">How you appear on the board and in commits.</PageHeading>
+      {clerkKey && !account && <MoveToClerk />}
       <Section title="About you">
         <SaveForm saved={saved} onSave={(edits) => convex.mutation(api.workspaces.editProfile, { ...saved, ...edits })}>
           {(values, set) => (
@@ -43,15 +43,48 @@ export function ProfileSettings(): ReactNode {
           )}
         </SaveForm>
       </Section>
-      <Section title="Another device" hint="Whoever opens the link is signed in as you. It works once, within an hour.">
-        <SingleUse action="Make a sign-in link" label="Sign-in link" url={appUrl} make={deviceLink} />
+      <Section
+        title="Devices"
+        hint={
+          <CodeSpans text="To add one, open a link there or run `slipway login LINK`. Whoever uses the link is signed in as you. It works once, within an hour." />
+        }
+      >
+        <SingleUse
+          action="Make a sign-in link"
+          label="Sign-in link"
+          url={appUrl}
+          make={async () => appUrl + (await ownLink())}
+        />
+        <Devices />
       </Section>
-      <Section title="This browser" hint="There is no password, so signing in again takes a new link.">
-        <Refusal error={error} />
-        <Button className="self-start" disabled={pending} onClick={() => run(signOut)}>
-          <LogOut /> Sign out
-        </Button>
+      <Section
+        title="This browser"
+        hint={
+          account
+            ? `Signed in with Clerk${account.email && ` as ${account.email}`}.`
+            : "There is no password, so signing in again takes a new link."
+        }
+      >
+        <SignOutButton className="self-start" />
       </Section>
     </>
+  );
+}
+
+/** For a browser that signed in before the team turned Clerk on. */
+function MoveToClerk(): ReactNode {
+  const { run, error, pending } = useAttempt();
+  async function move(): Promise<void> {
+    const path = await ownLink();
+    await signDeviceOut();
+    navigate(path);
+  }
+  return (
+    <Section title="Your team now signs in with Clerk" hint="Connect your account once, and it works in any browser.">
+      <Refusal error={error} />
+      <Button look="primary" className="self-start" disabled={pending} onClick={() => run(move)}>
+        Connect my account
+      </Button>
+    </Section>
   );
 }

@@ -1,0 +1,26 @@
+import type { ReactNode } from "react";
+import { Callout, Loading } from "../../ui/states";
+import { count } from "../../ui/words";
+import { useWorkspace } from "../../workspace/workspace";
+import { PageHeading, Section } from "../parts";
+import { Rows } from "../rows";
+import { Invitations } from "./invitations";
+import { MemberRow } from "./member-row";
+
+export function MemberSettings(): ReactNode {
+  const { name, members, isAdmin } = useWorkspace();
+  if (!members) return <Loading />;
+  return (
+    <>
+      <PageHeading title="Members">Everyone in {name} sees the same board, as it changes.</PageHeading>
+      {isAdmin ? <Invitations /> : <Callout tone="info">To invite someone or change a role, ask an admin.</Callout>}
+      <Section title={count(members.length, "member")}>
+        <Rows label="Members">
+          {members.map((member) => (
+            <MemberRow key={member.userId} member={member} />
+          ))}
+        </Rows>
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,14 @@
+import type { Role } from "../../../convex/domain/roles";
+import type { Option } from "../../ui/picker";
+import { capitalize } from "../../ui/words";
+
+const HINTS: Record<Role, string> = {
+  viewer: "Reads everything",
+  member: "Starts and steers issues",
+  admin: "Also settings and people",
+  owner: "Also other owners",
+};
+
+export function roleOptions<Offered extends Role>(roles: readonly Offered[]): Option<Offered>[] {
+  return roles.map((role) => ({ value: role, label: capitalize(role), hint: HINTS[role] }));
+}

@@ -1,0 +1,121 @@
+import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import { navigate } from "wouter/use-browser-location";
+import { api } from "../../convex/_generated/api";
+import { hasRole } from "../../convex/domain/roles";
+import { convex } from "../backend/client";
+import { ActionDialog } from "../ui/action-dialog";
+import { Avatar } from "../ui/avatar";
+import { Button, buttonClass } from "../ui/button";
+import { Form, TextField } from "../ui/form";
+import { Refusal } from "../ui/states";
+import { useAttempt } from "../ui/use-attempt";
+import { capitalize } from "../ui/words";
+import { boardPath } from "../workspace/paths";
+import { useWorkspace } from "../workspace/workspace";
+import { PageHeading, SaveForm, Section } from "./parts";
+import { Row, Rows } from "./rows";
+import { useMembership } from "./use-membership";
+
+export function WorkspaceSettings(): ReactNode {
+  const { workspaceId, name, isAdmin } = useWorkspace();
+  return (
+    <>
+      <PageHeading title="Workspace">A team, with its own board, members, projects and hosts.</PageHeading>
+      {isAdmin && (
+        <Section title="Name" hint="Its address stays the same, so links keep working.">
+          <SaveForm
+            saved={{ name }}
+            onSave={(edits) => convex.mutation(api.workspaces.rename, { workspaceId, name, ...edits })}
+          >
+            {(values, set) => (
+              <TextField label="Workspace name" required value={values.name} onChange={(text) => set({ name: text })} />
+            )}
+          </SaveForm>
+        </Section>
+      )}
+      <YourWorkspaces />
+      <Leave />
+    </>
+  );
+}
+
+function YourWorkspaces(): ReactNode {
+  const { workspaceId } = useWorkspace();
+  const { workspaces } = useMembership();
+  const mayCreate = workspaces.some(({ role }) => hasRole(role, "admin"));
+  return (
+    <Section
+      title="Your workspaces"
+      hint={mayCreate ? undefined : "To join another, ask one of its admins for a link."}
+    >
+      <Rows label="Workspaces">
+        {workspaces.map(({ _id, name, slug, role }) => (
+          <Row
+            key={_id}
+            icon={<Avatar name={name} large />}
+            name={name}
+            chip={_id === workspaceId && "Current"}
+            facts={[capitalize(role), boardPath(slug)]}
+          >
+            {_id !== workspaceId && (
+              <Link href={boardPath(slug)} aria-label={`Open ${name}`} className={buttonClass("ghost")}>
+                Open
+              </Link>
+            )}
+          </Row>
+        ))}
+      </Rows>
+      {mayCreate && <NewWorkspace />}
+    </Section>
+  );
+}
+
+function NewWorkspace(): ReactNode {
+  const [name, setName] = useState("");
+  const { run, error, pending } = useAttempt();
+  const create = async (): Promise<void> =>
+    navigate(boardPath((await convex.mutation(api.workspaces.create, { name })).slug));
+  return (
+    <>
+      <Form className="flex flex-wrap items-end gap-3" onSubmit={() => run(create)}>
+        <div className="min-w-36 flex-1">
+          <TextField label="New workspace" placeholder="Its name" required value={name} onChange={setName} />
+        </div>
+        <Button type="submit" disabled={pending}>
+          Create workspace
+        </Button>
+      </Form>
+      <Refusal error={error} />
+    </>
+  );
+}
+
+function Leave(): ReactNode {
+  const { workspaceId, name } = useWorkspace();
+  const { isOnlyOwner } = useMembership();
+  const [asking, setAsking] = useState(false);
+  async function leave(): Promise<void> {
+    await convex.mutation(api.members.leave, { workspaceId });
+    navigate("/", { replace: true });
+  }
+  const hint = isOnlyOwner
+    ? "You are its only owner. To leave, first make someone else an owner under Members."
+    : "Coming back takes a new invitation.";
+  return (
+    <Section title="Leave this workspace" hint={hint}>
+      {!isOnlyOwner && (
+        <Button className="self-start" onClick={() => setAsking(true)}>
+          Leave…
+        </Button>
+      )}
+      {asking && (
+        <ActionDialog title={`Leave ${name}?`} action="Leave" danger onConfirm={leave} onClose={() => setAsking(false)}>
+          <p className="text-muted">
+            Your API keys and hosts here stop working at once, and your issues pass to an owner. What you wrote stays.
+          </p>
+        </ActionDialog>
+      )}
+    </Section>
+  );
+}
