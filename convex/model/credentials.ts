@@ -15,7 +15,7 @@ const LIFETIME: Record<Grant["kind"], number> = {
   "github-app": TIMES.appSetup,
 };
 
-async function sha256(text: string): Promise<string> {
+export async function sha256(text: string): Promise<string> {
   return hex(new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text))));
 }
 

@@ -8,7 +8,7 @@ const settings = (page, name) => page.getByRole("navigation", { name: "Settings"
 const controls = (page) =>
   page
     .getByRole("main")
-    .locator(":is(input, textarea:not([readonly]), button):enabled, [role=switch]:not([data-disabled])");
+    .locator(":is(input, textarea:not([readonly]), button:not([aria-label=Copy])):enabled, [role=switch]:not([data-disabled])");
 
 test("a new role changes what open tabs offer, and removal empties them, all without a reload", async ({
   owner,

@@ -1,7 +1,8 @@
-import { Building2, FolderGit2, GitPullRequest, KeyRound, Server, UserRound, Users } from "lucide-react";
+import { Building2, FolderGit2, GitPullRequest, KeyRound, Server, UserRound, Users, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import { Redirect, useRoute } from "wouter";
 import { useTitle } from "../ui/use-title";
+import { WebhookSettings } from "../webhooks/webhooks-page";
 import { settingsPath } from "../workspace/paths";
 import { NavLink } from "../workspace/shell";
 import { useWorkspace } from "../workspace/workspace";
@@ -20,6 +21,7 @@ const SECTIONS = [
   { id: "hosts", title: "Hosts", Icon: Server, Page: HostSettings },
   { id: "members", title: "Members", Icon: Users, Page: MemberSettings },
   { id: "api-keys", title: "API keys", Icon: KeyRound, Page: ApiKeySettings },
+  { id: "webhooks", title: "Webhooks", Icon: Webhook, Page: WebhookSettings },
   { id: "workspace", title: "Workspace", Icon: Building2, Page: WorkspaceSettings },
   { id: "profile", title: "Profile", Icon: UserRound, Page: ProfileSettings },
 ];
