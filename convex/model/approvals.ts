@@ -43,7 +43,7 @@ interface Commit {
 function requireHead(state: IssueState, { url, sha }: Commit): Pull {
   const pull = requirePull(state, url);
   const head = pull.awaited?.sha ?? pull.headSha;
-  if (sha !== head) throw invalid(`#${pull.number} has a newer commit, ${head.slice(0, 7)}. Look at that one first.`);
+  if (sha !== head) throw invalid(`#${pull.number} is at another commit, ${head.slice(0, 7)}. Look at that one first.`);
   if (pull.awaited) throw invalid(`GitHub has yet to show the latest push to #${pull.number}. Try again in a moment.`);
   return pull;
 }
