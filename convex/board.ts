@@ -11,6 +11,7 @@ import { cardsOf } from "./model/cards";
 import { editIssue, requireIssue, vIssueEdit } from "./model/issues";
 import { labelsInUse } from "./model/labels";
 import { listIssues, parseFilters, vFilters } from "./model/listing";
+import { progressOf } from "./model/progress";
 import { reconcile } from "./model/reconcile";
 import { requestStatus } from "./model/requests";
 import { load } from "./model/rows";
@@ -44,8 +45,15 @@ export const activity = viewerQuery({
   handler: async (ctx, { issueId }): Promise<Activity | null> => {
     await requireInWorkspace(ctx, issueId, "That issue");
     const row = await activityOf(ctx, issueId);
-    return row && { doing: row.doing, steps: row.steps };
+    const live = row && (await load(ctx, row.runId)).lease === "live";
+    return live ? { doing: row.doing, steps: row.steps } : null;
   },
+});
+
+/** How far the workspace has come since it was empty. */
+export const progress = viewerQuery({
+  args: {},
+  handler: (ctx) => progressOf(ctx, ctx.workspaceId),
 });
 
 /** Makes one change to several issues: to all of them, or to none if any refuses it. */

@@ -123,6 +123,7 @@ import type * as model_orphans from "../model/orphans.js";
 import type * as model_pages from "../model/pages.js";
 import type * as model_patch from "../model/patch.js";
 import type * as model_plans from "../model/plans.js";
+import type * as model_progress from "../model/progress.js";
 import type * as model_projects from "../model/projects.js";
 import type * as model_publicUrls from "../model/publicUrls.js";
 import type * as model_pullRequestViews from "../model/pullRequestViews.js";
@@ -295,6 +296,7 @@ declare const fullApi: ApiFromModules<{
   "model/pages": typeof model_pages;
   "model/patch": typeof model_patch;
   "model/plans": typeof model_plans;
+  "model/progress": typeof model_progress;
   "model/projects": typeof model_projects;
   "model/publicUrls": typeof model_publicUrls;
   "model/pullRequestViews": typeof model_pullRequestViews;

@@ -1,20 +1,17 @@
 import { useDroppable } from "@dnd-kit/react";
-import { usePaginatedQuery } from "convex/react";
 import { Ban, Plus } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
-import { api } from "../../convex/_generated/api";
 import { type Column, statusLabel } from "../../convex/domain/status";
-import { Button, IconButton } from "../ui/button";
+import { IconButton } from "../ui/button";
 import { classes } from "../ui/classes";
 import { Loading } from "../ui/states";
-import { COLUMN_STATUS, StatusIcon } from "../ui/status-icon";
+import { StatusIcon } from "../ui/status-icon";
 import { useNewIssue } from "../workspace/shell";
-import { useWorkspace } from "../workspace/workspace";
-import { BoardCard, type OnMove } from "./card";
+import { BoardCard } from "./card";
+import { isNearEnd, LaneTitle, ShowMore, type ViewProps } from "./lane-parts";
 import type { Drop } from "./moves";
-
-const PAGE_SIZE = 30;
+import type { Lane } from "./use-lanes";
 
 const WHEN_EMPTY: Record<Column, string> = {
   draft: "Issues that are still being written.",
@@ -25,60 +22,46 @@ const WHEN_EMPTY: Record<Column, string> = {
   done: "Merged and closed issues end here.",
 };
 
-interface BoardColumnProps {
-  column: Column;
-  project: string | undefined;
+interface BoardColumnProps extends Omit<ViewProps, "lanes"> {
+  lane: Lane;
   /** Set while a card from another column is being dragged. */
   drop: Drop | undefined;
-  onMove: OnMove;
 }
 
-export function BoardColumn({ column, project, drop, onMove }: BoardColumnProps): ReactNode {
-  const { workspaceId } = useWorkspace();
+export function BoardColumn({ lane, selection, actions, narrowed, drop }: BoardColumnProps): ReactNode {
+  const { column, cards, loading, partial, loadMore } = lane;
   const newIssue = useNewIssue();
   const { ref, isDropTarget } = useDroppable({ id: column });
   const list = useRef<VirtualizerHandle>(null);
-  const { results, status, loadMore } = usePaginatedQuery(
-    api.issues.column,
-    { workspaceId, column, project },
-    { initialNumItems: PAGE_SIZE },
-  );
-
-  function loadNearEnd(offset: number): void {
-    const { scrollSize = 0, viewportSize = 0 } = list.current ?? {};
-    if (status === "CanLoadMore" && offset + 2 * viewportSize > scrollSize) loadMore(PAGE_SIZE);
-  }
+  const write = column === "draft" ? newIssue : undefined;
+  const whenEmpty = write ? "Press C, or the plus, to write an issue." : WHEN_EMPTY[column];
 
   return (
-    <section ref={ref} data-column={column} aria-label={statusLabel(column)} className="flex min-w-0 px-1">
+    <section ref={ref} data-column={column} aria-label={statusLabel(column)} className="flex min-w-0 snap-center px-1">
       <div className="relative flex min-w-0 flex-1 flex-col rounded-xl bg-wash/60">
         <header className="flex h-10 shrink-0 items-center gap-2 pr-1.5 pl-3.5">
-          <StatusIcon status={COLUMN_STATUS[column]} />
-          <h2 className="font-medium">{statusLabel(column)}</h2>
-          <span className="flex-1 text-muted tabular-nums">
-            {results.length > 0 && `${results.length}${status === "Exhausted" ? "" : "+"}`}
-          </span>
-          {column === "draft" && newIssue && (
-            <IconButton label="Write an issue" onClick={newIssue}>
+          <LaneTitle lane={lane} />
+          {write && (
+            <IconButton label="Write an issue" onClick={write}>
               <Plus />
             </IconButton>
           )}
         </header>
-        <div className="min-h-0 flex-1 overflow-y-auto px-1.5 [overflow-anchor:none]">
-          <Virtualizer ref={list} as="ul" item="li" data={results} onScroll={loadNearEnd}>
-            {(card) => <BoardCard key={card._id} card={card} onMove={onMove} />}
+        <div data-lane className="min-h-0 flex-1 overflow-y-auto px-1.5 pt-px [overflow-anchor:none]">
+          <Virtualizer
+            ref={list}
+            as="ul"
+            item="li"
+            data={cards}
+            onScroll={() => isNearEnd(list.current) && loadMore?.()}
+          >
+            {(card) => <BoardCard key={card._id} card={card} selected={selection.has(card)} actions={actions} />}
           </Virtualizer>
-          {status === "LoadingFirstPage" && <Loading />}
-          {status === "Exhausted" && results.length === 0 && (
-            <p className="px-2 text-xs text-muted">
-              {column === "draft" && newIssue ? "Press C, or the plus, to write an issue." : WHEN_EMPTY[column]}
-            </p>
+          {loading && cards.length === 0 && <Loading />}
+          {!partial && cards.length === 0 && (
+            <p className="px-2 text-xs text-muted">{narrowed ? "No match here." : whenEmpty}</p>
           )}
-          {status === "CanLoadMore" && (
-            <Button look="ghost" className="mb-1.5 w-full" onClick={() => loadMore(PAGE_SIZE)}>
-              Show more
-            </Button>
-          )}
+          <ShowMore lane={lane} />
         </div>
         {drop && <DropHint drop={drop} over={isDropTarget} />}
       </div>
@@ -90,7 +73,7 @@ function DropHint({ drop, over }: { drop: Drop; over: boolean }): ReactNode {
   return (
     <div
       className={classes(
-        "absolute inset-0 top-10 flex flex-col items-center gap-2 rounded-xl px-5 pt-24 text-center text-balance backdrop-blur-sm",
+        "absolute inset-0 top-10 z-2 flex flex-col items-center gap-2 rounded-xl px-5 pt-24 text-center text-balance backdrop-blur-sm",
         drop.to ? "border border-accent font-medium text-accent" : "bg-canvas/80 text-muted",
         drop.to && (over ? "bg-surface/95 ring-2 ring-accent/30" : "border-dashed bg-canvas/80"),
       )}

@@ -1,51 +1,74 @@
-import { FolderGit2, Layers, X } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
-import { useSearchParams } from "wouter";
-import { repositoryName } from "../../convex/domain/repository";
-import type { ManualStatus } from "../../convex/domain/status";
+import { FolderGit2, SearchX, X } from "lucide-react";
+import { type ReactNode, useLayoutEffect, useMemo, useRef } from "react";
 import type { Card } from "../backend/types";
-import { IconButton } from "../ui/button";
+import { Button, IconButton } from "../ui/button";
+import { useCommands } from "../ui/commands";
 import { onDemand } from "../ui/on-demand";
-import { Picker } from "../ui/picker";
 import { Callout, EmptyState } from "../ui/states";
 import { useAttempt } from "../ui/use-attempt";
 import { useTitle } from "../ui/use-title";
 import { useWorkspace } from "../workspace/workspace";
 import { Board } from "./board";
-import { moveCard } from "./moves";
+import { BulkActions } from "./bulk-actions";
+import { stepAcross, stepAlong } from "./card-focus";
+import type { CardActions } from "./card-parts";
+import { type Change, changeCards } from "./change-cards";
+import { useBoardQuery } from "./filters";
+import { IssueList, inListOrder } from "./issue-list";
 import { Readiness } from "./readiness";
+import { Toolbar } from "./toolbar";
+import { useLanes } from "./use-lanes";
+import { useSelection } from "./use-selection";
 
 const FirstProject = onDemand<object>(async () => (await import("./first-project")).FirstProject);
 
 export function BoardPage(): ReactNode {
-  const { workspaceId, projects, isAdmin } = useWorkspace();
-  const [search, setSearch] = useSearchParams();
-  const project = search.get("project")?.toUpperCase() || null;
-  const { run, error, dismiss } = useAttempt();
-  const move = useCallback(
-    (card: Card, to: ManualStatus) => run(() => moveCard(workspaceId, card, to)),
-    [run, workspaceId],
-  );
+  const { projects, isAdmin } = useWorkspace();
   useTitle("Board");
+  if (projects?.length !== 0) return <Issues />;
+  if (isAdmin) return <FirstProject />;
+  return (
+    <EmptyState icon={<FolderGit2 />} title="No project yet">
+      Ask an admin to add a repository. The board appears here as soon as they do.
+    </EmptyState>
+  );
+}
 
-  if (projects?.length === 0) {
-    if (isAdmin) return <FirstProject />;
-    return (
-      <EmptyState icon={<FolderGit2 />} title="No project yet">
-        Ask an admin to add a repository. The board appears here as soon as they do.
-      </EmptyState>
-    );
-  }
+/** Actions whose identity never changes, and which always do what the latest render said. */
+function useSteady(actions: CardActions): CardActions {
+  const latest = useRef(actions);
+  useLayoutEffect(() => {
+    latest.current = actions;
+  });
+  return useMemo(
+    () => ({ move: (...args) => latest.current.move(...args), toggle: (...args) => latest.current.toggle(...args) }),
+    [],
+  );
+}
 
-  const options = [
-    { value: null, label: "All projects", icon: <Layers className="text-muted" /> },
-    ...(projects ?? []).map(({ key, repository }) => ({
-      value: key,
-      label: key,
-      hint: repositoryName(repository),
-      icon: <FolderGit2 className="text-muted" />,
-    })),
-  ];
+function Issues(): ReactNode {
+  const { workspaceId, isMember } = useWorkspace();
+  const query = useBoardQuery();
+  const { searching, cutShort, ...loaded } = useLanes(query);
+  const lanes = query.asList ? inListOrder(loaded.lanes) : loaded.lanes;
+  const shown = lanes.flatMap(({ cards }) => cards);
+  const selection = useSelection(shown);
+  const { run, error, dismiss } = useAttempt();
+  const change = (cards: Card[], what: Change): void => void run(() => changeCards(workspaceId, cards, what));
+  const actions = useSteady({
+    move: (card, to) => change(selection.has(card) ? selection.cards : [card], { to }),
+    toggle: selection.toggle,
+  });
+
+  useCommands("Move between issues", [
+    { label: "Down", keys: "j", alias: "ArrowDown", keyOnly: true, run: () => stepAlong(1) },
+    { label: "Up", keys: "k", alias: "ArrowUp", keyOnly: true, run: () => stepAlong(-1) },
+    !query.asList && { label: "Left", keys: "h", alias: "ArrowLeft", keyOnly: true, run: () => stepAcross(-1) },
+    !query.asList && { label: "Right", keys: "l", alias: "ArrowRight", keyOnly: true, run: () => stepAcross(1) },
+  ]);
+
+  const View = query.asList ? IssueList : Board;
+  const noMatch = query.narrowed && shown.length === 0 && lanes.every(({ partial }) => !partial);
   const close = (
     <IconButton label="Dismiss" onClick={dismiss}>
       <X />
@@ -54,23 +77,31 @@ export function BoardPage(): ReactNode {
   return (
     <>
       <div className="flex flex-col gap-2 px-3 pt-3 sm:px-4">
-        <div className="flex items-center gap-3">
-          <h1 className="text-base font-semibold">Board</h1>
-          <Picker
-            label="Project"
-            options={options}
-            value={project}
-            onChange={(key) => setSearch(key ? { project: key } : {})}
-          />
-        </div>
-        <Readiness />
+        <Toolbar query={query} searching={searching} />
+        {isMember && <Readiness />}
         {error && (
           <Callout tone="bad" role="alert" action={close}>
             {error}
           </Callout>
         )}
       </div>
-      <Board project={project ?? undefined} onMove={move} />
+      {noMatch ? (
+        <EmptyState
+          icon={<SearchX />}
+          title="No issue matches"
+          action={<Button onClick={query.clear}>Clear the search and filters</Button>}
+        >
+          A search needs every word to be in an issue's id, title or description. Try fewer words or filters.
+        </EmptyState>
+      ) : (
+        <View lanes={lanes} selection={selection} actions={isMember ? actions : undefined} narrowed={query.narrowed} />
+      )}
+      {cutShort && (
+        <p role="status" className="border-t px-4 py-1.5 text-center text-xs text-muted">
+          These are the best matches, and there may be more. Add a word or choose a project.
+        </p>
+      )}
+      {isMember && <BulkActions shown={shown} selection={selection} onChange={change} />}
     </>
   );
 }

@@ -3,17 +3,20 @@ import { DragDropProvider, DragOverlay, KeyboardSensor, PointerSensor } from "@d
 import { type ReactNode, useState } from "react";
 import { COLUMNS, type Column, statusLabel } from "../../convex/domain/status";
 import type { Card } from "../backend/types";
-import { IconButton } from "../ui/button";
+import { Button } from "../ui/button";
+import { classes } from "../ui/classes";
 import { COLUMN_STATUS, StatusIcon } from "../ui/status-icon";
 import { BoardColumn } from "./board-column";
-import { CardFace, type OnMove } from "./card";
+import { CardFace } from "./card";
+import type { ViewProps } from "./lane-parts";
 import { type Drop, dropOn } from "./moves";
+import type { Lane } from "./use-lanes";
 
 const SENSORS = [
   // A pointer drags the card by any part, its link included; the keyboard uses its handle.
   PointerSensor.configure({
     activatorElements: ({ element }) => [element],
-    preventActivation: ({ target }) => (target as Element).closest("[aria-haspopup]") !== null,
+    preventActivation: ({ target }) => (target as Element).closest("[aria-haspopup], [data-no-drag]") !== null,
   }),
   KeyboardSensor.configure({
     offset: {
@@ -48,28 +51,29 @@ const ANNOUNCEMENTS = Accessibility.configure({
 });
 
 /** A phone shows one column at a time, and what needs a person is three swipes away. */
-function ColumnJumps(): ReactNode {
+function ColumnJumps({ lanes }: { lanes: Lane[] }): ReactNode {
   const jumpTo = (column: Column): void =>
     document.querySelector(`[data-column=${column}]`)?.scrollIntoView({ inline: "center", block: "nearest" });
   return (
-    <nav aria-label="Columns" className="flex gap-1.5 px-3 pt-2 sm:hidden">
-      {COLUMNS.map((column) => (
-        <IconButton
+    <nav aria-label="Columns" className="flex gap-1 px-3 pt-2 sm:hidden">
+      {lanes.map(({ column, cards, partial }) => (
+        <Button
           key={column}
-          look="secondary"
-          label={`Go to ${statusLabel(column)}`}
-          className="h-9 flex-1"
+          aria-label={`Go to ${statusLabel(column)}`}
+          className="h-9 min-w-0 flex-1 gap-1! px-0! text-xs tabular-nums"
           onClick={() => jumpTo(column)}
         >
           <StatusIcon status={COLUMN_STATUS[column]} />
-        </IconButton>
+          {cards.length > 0 && `${cards.length}${partial ? "+" : ""}`}
+        </Button>
       ))}
     </nav>
   );
 }
 
-export function Board({ project, onMove }: { project: string | undefined; onMove: OnMove }): ReactNode {
+export function Board({ lanes, ...view }: ViewProps): ReactNode {
   const [dragged, setDragged] = useState<Card>();
+  const carried = dragged && view.selection.has(dragged) ? view.selection.cards.length : 1;
   return (
     <DragDropProvider
       sensors={SENSORS}
@@ -78,25 +82,29 @@ export function Board({ project, onMove }: { project: string | undefined; onMove
       onDragEnd={({ operation, canceled }) => {
         setDragged(undefined);
         const to = dropOf(operation)?.to;
-        if (dragged && to && !canceled) onMove(dragged, to);
+        if (dragged && to && !canceled) view.actions?.move(dragged, to);
       }}
     >
-      <ColumnJumps />
-      <div className="grid min-h-0 flex-1 auto-cols-[82vw] grid-flow-col grid-rows-1 overflow-x-auto px-2 py-3 sm:auto-cols-[minmax(13rem,1fr)] sm:px-3">
-        {COLUMNS.map((column) => (
-          <BoardColumn
-            key={column}
-            column={column}
-            project={project}
-            drop={dragged && dropOn(column, dragged)}
-            onMove={onMove}
-          />
+      <ColumnJumps lanes={lanes} />
+      <div
+        className={classes(
+          "grid min-h-0 flex-1 auto-cols-[86vw] grid-flow-col grid-rows-1 overflow-x-auto px-2 py-3 sm:auto-cols-[minmax(13rem,1fr)] sm:px-3",
+          !dragged && "max-sm:snap-x max-sm:snap-mandatory",
+        )}
+      >
+        {lanes.map((lane) => (
+          <BoardColumn key={lane.column} lane={lane} drop={dragged && dropOn(lane.column, dragged)} {...view} />
         ))}
       </div>
       <DragOverlay dropAnimation={null}>
         {dragged && (
-          <div inert className="panel rotate-1 border-edge shadow-float">
-            <CardFace card={dragged} />
+          <div inert className="panel relative rotate-1 border-edge shadow-float">
+            <CardFace card={dragged} selected={false} actions={undefined} />
+            {carried > 1 && (
+              <span className="absolute -top-2 -right-2 rounded-full bg-accent px-1.5 text-xs font-medium text-on-accent">
+                {carried}
+              </span>
+            )}
           </div>
         )}
       </DragOverlay>

@@ -1,8 +1,4 @@
-import type { OptimisticLocalStore } from "convex/browser";
-import { api } from "../../convex/_generated/api";
-import type { Id } from "../../convex/_generated/dataModel";
-import { type Column, columnOf, type ManualStatus } from "../../convex/domain/status";
-import { convex } from "../backend/client";
+import type { Column, ManualStatus } from "../../convex/domain/status";
 import type { Card } from "../backend/types";
 
 /** What dropping a card on a column does. With no `to`, the hint says why it does nothing. */
@@ -20,31 +16,11 @@ const DROPS: Record<Column, Drop> = {
   done: { to: "completed", hint: "Drop to complete it" },
 };
 
+export function isUnderWay({ runStatus }: Card): boolean {
+  return runStatus === "running" || runStatus === "queued";
+}
+
 export function dropOn(column: Column, card: Card): Drop | undefined {
   if (column === card.column) return undefined;
-  const underWay = card.runStatus === "running" || card.runStatus === "queued";
-  return column === "todo" && underWay ? { hint: "A run is under way already" } : DROPS[column];
-}
-
-function showMove(store: OptimisticLocalStore, card: Card, to: ManualStatus): void {
-  // An open pull request or a run under way outranks Todo, so the card will stay where it is.
-  const outranked = card.pullRequests.some(({ state }) => state === "open") || !dropOn("todo", card)?.to;
-  if (to === "todo" && outranked) return;
-  const moved = { ...card, status: to, column: columnOf(to), reason: undefined, heldUntil: undefined };
-  for (const { args, value } of store.getAllQueries(api.issues.column)) {
-    if (!value) continue;
-    const inProject = !args.project || card.key.startsWith(`${args.project.toUpperCase()}-`);
-    const arrives = args.column === moved.column && args.paginationOpts.cursor === null && inProject;
-    const others = value.page.filter(({ _id }) => _id !== card._id);
-    store.setQuery(api.issues.column, args, { ...value, page: arrives ? [moved, ...others] : others });
-  }
-}
-
-/** Shows the move at once. Convex takes it back if it is refused. */
-export async function moveCard(workspaceId: Id<"workspaces">, card: Card, to: ManualStatus): Promise<void> {
-  await convex.mutation(
-    api.issues.move,
-    { workspaceId, issue: card.key, to },
-    { optimisticUpdate: (store) => showMove(store, card, to) },
-  );
+  return column === "todo" && isUnderWay(card) ? { hint: "A run is under way already" } : DROPS[column];
 }

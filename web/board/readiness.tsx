@@ -1,44 +1,31 @@
-import { useQuery } from "convex/react";
+import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "wouter";
-import { api } from "../../convex/_generated/api";
+import { IconButton } from "../ui/button";
+import { preference } from "../ui/preference";
 import { Callout } from "../ui/states";
-import { settingsPath } from "../workspace/paths";
 import { useWorkspace } from "../workspace/workspace";
+import { Checklist } from "./checklist";
+import { useSteps } from "./use-steps";
 
-/** Names what would keep an issue from reaching a pull request, before anyone has to wait to find out. */
+/** The checklist until the first pull request, and after it a warning for whatever has come undone. */
 export function Readiness(): ReactNode {
-  const { workspaceId, slug, projects, hosts, user, isMember, isAdmin } = useWorkspace();
-  const github = useQuery(api.github.connection.status, { workspaceId });
-  if (!isMember || !projects || !hosts || !github) return null;
-
-  const needsGitHub = !github.account && projects.some(({ repository }) => repository.kind === "github");
-  const online = hosts.filter((host) => host.online);
-  const usable = online.filter(
-    ({ shared, ownerId, draining, problem }) => (shared || ownerId === user._id) && !draining && !problem,
-  );
-  const ready = usable.some(({ profile }) => profile?.agents.some(({ problem }) => !problem));
-  const noHost = online.length === 0 ? "No host is online" : "No host takes your issues";
-
-  const link = (section: string, text: string): ReactNode => (
-    <Link href={settingsPath(slug, section)} className="link font-medium">
-      {text}
-    </Link>
-  );
-  return (
-    <>
-      {needsGitHub && (
-        <Callout tone="warn">
-          GitHub is not connected, so no pull request can be opened.{" "}
-          {isAdmin ? link("github", "Connect GitHub") : "Ask an admin to connect it."}
-        </Callout>
-      )}
-      {!ready && (
-        <Callout tone="warn">
-          {usable.length === 0 ? noHost : "No host has an agent ready"}, so what you start will wait in Todo.{" "}
-          {link("hosts", "See hosts")}
-        </Callout>
-      )}
-    </>
-  );
+  const checklist = preference(`checklist:${useWorkspace().workspaceId}`, ["shown", "hidden"]);
+  const wanted = checklist.use() === "shown";
+  const { steps, delivered } = useSteps() ?? {};
+  if (!steps) return null;
+  if (wanted && !delivered) {
+    const hide = (
+      <IconButton label="Hide this list" onClick={() => checklist.set("hidden")}>
+        <X />
+      </IconButton>
+    );
+    return <Checklist steps={Object.values(steps)} action={hide} />;
+  }
+  return [steps.github, steps.agent]
+    .filter(({ done }) => !done)
+    .map(({ title, detail }) => (
+      <Callout key={title} tone="warn">
+        {detail}
+      </Callout>
+    ));
 }

@@ -12,7 +12,7 @@ import { useUploads } from "../attachments/use-uploads";
 import { convex } from "../backend/client";
 import { type AgentChoice, AgentPickers } from "../pickers/agent-pickers";
 import { PriorityPicker } from "../pickers/priority-picker";
-import { Button, Key } from "../ui/button";
+import { Button, COMMAND_KEY, Key } from "../ui/button";
 import { Dialog, DialogFooter } from "../ui/dialog";
 import { isCommandEnter, isEnter } from "../ui/keys";
 import { Picker } from "../ui/picker";
@@ -54,7 +54,8 @@ export function NewIssue({ open, onClose }: { open: boolean; onClose(): void }):
 function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
   const { workspaceId, slug, projects = [] } = useWorkspace();
   const [path, navigate] = useLocation();
-  const filter = useSearchParams()[0].get("project")?.toUpperCase();
+  const [query] = useSearchParams();
+  const filter = query.get("project")?.toUpperCase();
   const [draft, setDraft] = useDraft(`new-issue:${workspaceId}`, EMPTY);
   const uploads = useUploads(draft.attachments, (change) =>
     setDraft((now) => ({ ...now, attachments: change(now.attachments) })),
@@ -87,7 +88,8 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
       const key = await convex.mutation(api.issues.create, { workspaceId, project: project.key, todo, ...fields });
       setDraft(() => EMPTY);
       onClose();
-      const cardInSight = path === boardPath(slug) && (!filter || filter === project.key);
+      const narrowed = [...query.keys()].some((name) => name !== "project" && name !== "view");
+      const cardInSight = path === boardPath(slug) && !narrowed && (!filter || filter === project.key);
       if (!cardInSight) navigate(issuePath(slug, key));
     });
 
@@ -182,7 +184,7 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
             Save draft
           </Button>
           <Button look="primary" disabled={busy} onClick={() => create(true)}>
-            Start <Key>{/Mac/.test(navigator.userAgent) ? "⌘" : "Ctrl"} ↵</Key>
+            Start <Key>{COMMAND_KEY} ↵</Key>
           </Button>
         </DialogFooter>
       </form>

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { agentLabel, BUILT_IN_AGENTS } from "../../convex/domain/names";
 import type { AgentOptions, HostAgent } from "../../convex/domain/scheduling";
 import { AgentIcon } from "../ui/icons";
-import { Picker, type PickerProps } from "../ui/picker";
+import { type Option, Picker, type PickerProps } from "../ui/picker";
 import { useWorkspace } from "../workspace/workspace";
 
 export interface AgentChoice {
@@ -19,16 +19,20 @@ function useHostAgents(): (HostAgent & { ready: boolean })[] {
   );
 }
 
-export function AgentPicker(props: PickerProps<string>): ReactNode {
+/** The built-in agents, those that hosts have, and any others named. */
+export function useAgentOptions(...others: string[]): Option<string>[] {
   const agents = useHostAgents();
-  const names = new Set([...Object.keys(BUILT_IN_AGENTS), ...agents.map(({ name }) => name), props.value]);
-  const options = [...names].map((agent) => ({
+  const names = new Set([...Object.keys(BUILT_IN_AGENTS), ...agents.map(({ name }) => name), ...others]);
+  return [...names].map((agent) => ({
     value: agent,
     label: agentLabel(agent),
     icon: <AgentIcon agent={agent} />,
     hint: agents.some(({ name, ready }) => name === agent && ready) ? undefined : "No host ready",
   }));
-  return <Picker label="Agent" options={options} {...props} />;
+}
+
+export function AgentPicker(props: PickerProps<string>): ReactNode {
+  return <Picker label="Agent" options={useAgentOptions(props.value)} {...props} />;
 }
 
 const TUNINGS = {

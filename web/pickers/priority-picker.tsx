@@ -4,12 +4,12 @@ import { PriorityIcon } from "../ui/icons";
 import { Picker, type PickerProps } from "../ui/picker";
 import { capitalize } from "../ui/words";
 
-const OPTIONS = PRIORITIES.map((value) => ({
+export const PRIORITY_OPTIONS = PRIORITIES.map((value) => ({
   value,
   label: capitalize(value),
   icon: <PriorityIcon priority={value} />,
 }));
 
 export function PriorityPicker(props: PickerProps<Priority>): ReactNode {
-  return <Picker label="Priority" options={OPTIONS} {...props} />;
+  return <Picker label="Priority" options={PRIORITY_OPTIONS} {...props} />;
 }

@@ -13,6 +13,20 @@ const EVERYDAY = new Map<ManualStatus, string>([
 ]);
 const GROUPS = [[...EVERYDAY.keys()], MANUAL_STATUSES.filter((to) => !EVERYDAY.has(to))];
 
+/** The everyday moves, then the rest. */
+export function statusItems(onMove: (to: ManualStatus) => void, current?: Status): MenuItem[][] {
+  return GROUPS.map((statuses) =>
+    statuses
+      .filter((to) => to !== current)
+      .map((to) => ({
+        label: statusLabel(to),
+        icon: <StatusIcon status={to} />,
+        hint: EVERYDAY.get(to),
+        onSelect: () => onMove(to),
+      })),
+  );
+}
+
 interface StatusMenuProps {
   label: string;
   status: Status;
@@ -22,17 +36,8 @@ interface StatusMenuProps {
 }
 
 export function StatusMenu({ label, status, className, onMove, children }: StatusMenuProps): ReactNode {
-  const itemsFor = (statuses: ManualStatus[]): MenuItem[] =>
-    statuses
-      .filter((to) => to !== status)
-      .map((to) => ({
-        label: statusLabel(to),
-        icon: <StatusIcon status={to} />,
-        hint: EVERYDAY.get(to),
-        onSelect: () => onMove(to),
-      }));
   return (
-    <Menu label={`${label}: ${statusLabel(status)}`} groups={() => GROUPS.map(itemsFor)} className={className}>
+    <Menu label={`${label}: ${statusLabel(status)}`} groups={() => statusItems(onMove, status)} className={className}>
       {children}
     </Menu>
   );

@@ -20,11 +20,15 @@ export function Avatar({ name, large }: { name: string; large?: boolean }): Reac
   );
 }
 
+export function LabelDot({ name }: { name: string }): ReactNode {
+  return <span className="size-1.5 shrink-0 rounded-full" style={{ background: `oklch(0.68 0.14 ${hueOf(name)})` }} />;
+}
+
 export function Label({ name, children }: { name: string; children?: ReactNode }): ReactNode {
   return (
     <span className="chip">
-      <span className="size-1.5 shrink-0 rounded-full" style={{ background: `oklch(0.68 0.14 ${hueOf(name)})` }} />
-      <span className="truncate">{name}</span>
+      <LabelDot name={name} />
+      <bdi className="truncate">{name}</bdi>
       {children}
     </span>
   );

@@ -38,6 +38,8 @@ export function IconButton({ label, look, className, ...props }: ButtonProps & {
   );
 }
 
+export const COMMAND_KEY = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
+
 export function Key({ children }: { children: ReactNode }): ReactNode {
   return (
     <kbd aria-hidden className="rounded-sm border border-current/30 px-1 font-sans text-[11px]/4 max-md:hidden">

@@ -1,9 +1,12 @@
 import { type ReactNode, useLayoutEffect, useState } from "react";
+import { preference } from "./preference";
 
 export interface Command {
   label: string;
   /** As `KeyboardEvent.key` names them. A space parts two keys that are pressed in turn: `"c"`, `"X"`, `"g b"`. */
   keys?: string;
+  /** Another key that does the same. */
+  alias?: string;
   icon?: ReactNode;
   /** For a command that makes sense only as a key, which the sheet lists and the palette does not. */
   keyOnly?: boolean;
@@ -26,9 +29,15 @@ export function useCommands(group: string, commands: (Command | false | undefine
   useLayoutEffect(() => () => void offers.delete(owner), [owner]);
 }
 
+/** The shell's groups, which follow the page's own. */
+const LAST_GROUPS = ["General", "Go to", "Projects", "Workspace", "Appearance"];
+
 export function offeredCommands(): OfferedCommand[] {
-  return [...offers.values()].flat();
+  return [...offers.values()].flat().sort((a, b) => LAST_GROUPS.indexOf(a.group) - LAST_GROUPS.indexOf(b.group));
 }
+
+/** Speech input types letters by accident, so a person can turn the shortcuts off. */
+export const SINGLE_KEYS = preference("single-keys", ["on", "off"]);
 
 const SEQUENCE_MS = 1500;
 const TAKES_KEYS = "input:not([type=checkbox]), textarea, select, [role=dialog], [role=menu], [aria-grabbed=true]";
@@ -42,13 +51,14 @@ function keyOf({ key, shiftKey }: KeyboardEvent): string {
 }
 
 addEventListener("keydown", (event) => {
+  if (SINGLE_KEYS.read() === "off") return;
   if (event.defaultPrevented || event.metaKey || event.ctrlKey || event.altKey || !event.key) return;
   if ((event.target as Element).closest(TAKES_KEYS)) return;
   const key = keyOf(event);
   const typed = begun.key && event.timeStamp - begun.at < SEQUENCE_MS ? `${begun.key} ${key}` : key;
   const commands = offeredCommands();
   begun = { key: commands.some(({ keys }) => keys?.startsWith(`${typed} `)) ? typed : "", at: event.timeStamp };
-  const command = commands.findLast(({ keys }) => keys === typed);
+  const command = commands.find(({ keys, alias }) => keys === typed || alias === typed);
   if (!command) return;
   event.preventDefault();
   command.run();

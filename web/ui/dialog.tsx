@@ -7,13 +7,15 @@ import { classes } from "./classes";
 interface DialogProps {
   title: string;
   wide?: boolean;
+  /** With no visible title or close button, for content that explains itself. */
+  bare?: boolean;
   initialFocus?: RefObject<HTMLElement | null>;
   onClose(): void;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, wide, initialFocus, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, wide, bare, initialFocus, onClose, children }: DialogProps): ReactNode {
   return (
     <Base.Root open onOpenChange={onClose}>
       <Base.Portal>
@@ -23,12 +25,12 @@ export function Dialog({ title, wide, initialFocus, onClose, children }: DialogP
             initialFocus={initialFocus}
             className={classes(
               "mx-auto rounded-xl border bg-surface shadow-float outline-none",
-              wide ? "max-w-2xl" : "max-w-md",
+              wide ? "max-w-2xl" : bare ? "max-w-xl" : "max-w-md",
             )}
           >
-            <div className="flex items-center justify-between pt-3 pr-3 pl-5">
+            <div className={bare ? "sr-only" : "flex items-center justify-between pt-3 pr-3 pl-5"}>
               <Base.Title className="truncate font-semibold">{title}</Base.Title>
-              <Base.Close aria-label="Close" className={iconButtonClass()}>
+              <Base.Close aria-label="Close" tabIndex={bare ? -1 : undefined} className={iconButtonClass()}>
                 <X />
               </Base.Close>
             </div>

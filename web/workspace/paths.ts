@@ -2,6 +2,6 @@ export function boardPath(slug: string): string {
   return `/w/${slug}`;
 }
 
-export function settingsPath(slug: string, section: string): string {
-  return `/w/${slug}/settings/${section}`;
+export function settingsPath(slug: string, section?: string): string {
+  return `/w/${slug}/settings${section ? `/${section}` : ""}`;
 }

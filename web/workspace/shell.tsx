@@ -1,20 +1,29 @@
-import { Plus } from "lucide-react";
+import { Columns3, FolderGit2, GitPullRequest, Plus, Server, Settings, UserRound, Users } from "lucide-react";
 import { createContext, type ReactNode, use, useState } from "react";
 import { Link, useLocation } from "wouter";
 import type { Membership } from "../backend/types";
+import { PaletteButton } from "../palette/palette-button";
 import { Avatar } from "../ui/avatar";
 import { Button, iconButtonClass, Key } from "../ui/button";
 import { classes } from "../ui/classes";
 import { useCommands } from "../ui/commands";
-import { Logo } from "../ui/logo";
 import { onDemand } from "../ui/on-demand";
-import { Picker } from "../ui/picker";
 import { count } from "../ui/words";
 import { PageBoundary } from "./page-boundary";
 import { boardPath, settingsPath } from "./paths";
+import { PreferencesMenu } from "./preferences-menu";
 import { useWorkspace } from "./workspace";
+import { WorkspaceMenu } from "./workspace-menu";
 
 const NewIssue = onDemand(async () => (await import("../new-issue/new-issue-dialog")).NewIssue);
+
+const SETTINGS = [
+  { section: "projects", label: "Projects", icon: <FolderGit2 /> },
+  { section: "github", label: "GitHub", icon: <GitPullRequest /> },
+  { section: "hosts", label: "Hosts", icon: <Server /> },
+  { section: "members", label: "Members", icon: <Users /> },
+  { section: "profile", label: "Profile", icon: <UserRound /> },
+];
 
 const NewIssueContext = createContext<(() => void) | undefined>(undefined);
 
@@ -25,26 +34,40 @@ export function useNewIssue(): (() => void) | undefined {
 
 export function Shell({ workspaces, children }: { workspaces: Membership[]; children: ReactNode }): ReactNode {
   const { slug, user, isMember, projects } = useWorkspace();
-  const [path] = useLocation();
+  const [path, navigate] = useLocation();
   const [writing, setWriting] = useState(false);
   const newIssue = isMember && projects?.length ? () => setWriting(true) : undefined;
-  const inSettings = path.startsWith(settingsPath(slug, ""));
+  const board = { label: "Board", keys: "g b", icon: <Columns3 />, href: boardPath(slug) };
+  const pages = [board, { label: "Settings", keys: "g s", icon: <Settings />, href: settingsPath(slug) }];
+  const sections = SETTINGS.map(({ section, ...rest }) => ({ ...rest, href: settingsPath(slug, section) }));
+  const current = path.includes("/issues/")
+    ? board
+    : pages.findLast(({ href }) => (href === board.href ? path === href : path.startsWith(href)));
+  useCommands(
+    "Go to",
+    [...pages, ...sections].map(({ href, ...page }) => ({ ...page, run: () => navigate(href) })),
+  );
   useCommands("General", [newIssue && { label: "New issue", keys: "c", icon: <Plus />, run: newIssue }]);
 
   return (
     <NewIssueContext value={newIssue}>
+      <a href="#page" className="panel fixed top-2 left-2 z-20 px-3 py-1.5 font-medium not-focus:sr-only">
+        Skip to the page
+      </a>
       <header className="flex h-12 shrink-0 items-center gap-1 border-b bg-surface px-3 sm:px-4">
-        <WorkspaceName workspaces={workspaces} />
+        <WorkspaceMenu workspaces={workspaces} />
         <nav aria-label="Main" className="flex gap-0.5">
-          <NavLink href={boardPath(slug)} current={!inSettings}>
-            Board
-          </NavLink>
-          <NavLink href={settingsPath(slug, "projects")} current={inSettings}>
-            Settings
-          </NavLink>
+          {pages.map((page) => (
+            <NavLink key={page.href} href={page.href} current={page === current}>
+              <span className="sm:hidden">{page.icon}</span>
+              <span className="max-sm:sr-only">{page.label}</span>
+            </NavLink>
+          ))}
         </nav>
         <div className="flex-1" />
         <HostsOnline />
+        <PaletteButton />
+        <PreferencesMenu />
         {newIssue && (
           <Button look="primary" aria-keyshortcuts="c" onClick={newIssue} className="mx-1">
             <Plus />
@@ -56,28 +79,12 @@ export function Shell({ workspaces, children }: { workspaces: Membership[]; chil
           <Avatar name={user.name} large />
         </Link>
       </header>
-      <main className="flex min-h-0 flex-1 flex-col">
+      <main id="page" className="flex min-h-0 flex-1 flex-col">
         <PageBoundary>{children}</PageBoundary>
       </main>
       {/* Loaded before it is opened, so that no letter typed after the shortcut is lost. */}
       {newIssue && <NewIssue open={writing} onClose={() => setWriting(false)} />}
     </NewIssueContext>
-  );
-}
-
-function WorkspaceName({ workspaces }: { workspaces: Membership[] }): ReactNode {
-  const { slug, name } = useWorkspace();
-  const [, navigate] = useLocation();
-  const options = workspaces.map((each) => ({ value: each.slug, label: each.name }));
-  return (
-    <div className="mr-2 flex min-w-0 items-center gap-2 font-semibold sm:mr-4">
-      <Logo size={22} />
-      {workspaces.length > 1 ? (
-        <Picker label="Workspace" options={options} value={slug} onChange={(to) => navigate(boardPath(to))} />
-      ) : (
-        <span className="truncate">{name}</span>
-      )}
-    </div>
   );
 }
 
@@ -108,7 +115,7 @@ function HostsOnline(): ReactNode {
   if (!hosts) return null;
   const online = hosts.filter((host) => host.online).length;
   return (
-    <Link href={settingsPath(slug, "hosts")} className={classes(NAV_LINK, "font-normal text-muted max-sm:hidden")}>
+    <Link href={settingsPath(slug, "hosts")} className={classes(NAV_LINK, "font-normal text-muted max-lg:hidden")}>
       <span className={classes("size-1.5 rounded-full", online ? "bg-good" : "bg-amber")} />
       {online ? count(online, "host") : "No host"} online
     </Link>

@@ -6,6 +6,7 @@ export const rows = {
   "issues:column": inWorkspace(VIEWERS, () => ({ column: "todo", project: "ENG", paginationOpts: PAGE })),
   "board:list": inWorkspace(VIEWERS, () => ({ column: "todo", paginationOpts: PAGE }), { namesVictim: false }),
   "board:search": inWorkspace(VIEWERS, () => ({ text: PRIVATE }), { namesVictim: false }),
+  "board:progress": inWorkspace(VIEWERS),
   "board:labels": inWorkspace(VIEWERS),
   "board:activity": inWorkspace(VIEWERS, ({ issueId }) => ({ issueId }), {
     async prepare(s) {

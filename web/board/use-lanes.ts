@@ -1,0 +1,75 @@
+import { usePaginatedQuery } from "convex/react";
+import { useEffect, useState } from "react";
+import { api } from "../../convex/_generated/api";
+import type { Column } from "../../convex/domain/status";
+import type { Card } from "../backend/types";
+import { useWorkspace } from "../workspace/workspace";
+import type { BoardQuery, Filters } from "./filters";
+import { useSearch } from "./use-search";
+
+const PAGE_SIZE = 30;
+const SEARCH_SIZE = 100;
+/** Several filters can leave a page empty. This many more are read unasked, and the rest on request. */
+const PAGES_UNASKED = 5;
+
+/** The cards of one column that have been loaded. */
+export interface Lane {
+  column: Column;
+  cards: Card[];
+  loading: boolean;
+  /** False once every card is here. */
+  partial: boolean;
+  loadMore?(): void;
+}
+
+function useLane(column: Column, filters: Filters): Lane {
+  const { workspaceId } = useWorkspace();
+  const { results, status, isLoading, loadMore } = usePaginatedQuery(
+    api.board.list,
+    { workspaceId, column, ...filters },
+    { initialNumItems: PAGE_SIZE },
+  );
+  const [unasked, setUnasked] = useState(0);
+  if (status === "LoadingFirstPage" && unasked > 0) setUnasked(0);
+  const short = status === "CanLoadMore" && results.length < PAGE_SIZE / 2 && unasked < PAGES_UNASKED;
+  useEffect(() => {
+    if (!short) return;
+    loadMore(PAGE_SIZE);
+    setUnasked((pages) => pages + 1);
+  }, [short, loadMore]);
+  const partial = status !== "Exhausted";
+  return {
+    column,
+    cards: results,
+    loading: isLoading,
+    partial,
+    loadMore: partial ? () => loadMore(PAGE_SIZE) : undefined,
+  };
+}
+
+interface Lanes {
+  lanes: Lane[];
+  searching: boolean;
+  /** A search had more matches than it shows. */
+  cutShort: boolean;
+}
+
+/** The columns stay subscribed under a search, so that clearing it is instant. */
+export function useLanes({ filters, text }: BoardQuery): Lanes {
+  const listed = [
+    useLane("draft", filters),
+    useLane("todo", filters),
+    useLane("in-progress", filters),
+    useLane("needs-you", filters),
+    useLane("review", filters),
+    useLane("done", filters),
+  ];
+  const { found, pending } = useSearch({ ...filters, text, limit: SEARCH_SIZE });
+  const matching = ({ column }: Lane): Lane => ({
+    column,
+    cards: found?.cards.filter((card) => card.column === column) ?? [],
+    loading: false,
+    partial: false,
+  });
+  return { lanes: found ? listed.map(matching) : listed, searching: pending, cutShort: found?.more ?? false };
+}

@@ -1,0 +1,34 @@
+import { useRef, useState } from "react";
+import type { Card } from "../backend/types";
+
+export interface Selection {
+  /** Only cards that are shown, so that a change never reaches one that a filter has hidden. */
+  cards: Card[];
+  has(card: Card): boolean;
+  /** With `range`, also everything between this card and the one toggled last. */
+  toggle(card: Card, range?: boolean): void;
+  set(cards: Card[], selected: boolean): void;
+  clear(): void;
+}
+
+export function useSelection(shown: Card[]): Selection {
+  const [keys, setKeys] = useState<ReadonlySet<string>>(new Set());
+  const anchor = useRef<string>(undefined);
+  const has = ({ key }: Card): boolean => keys.has(key);
+
+  function set(cards: Card[], selected: boolean): void {
+    const next = new Set(keys);
+    for (const { key } of cards) next[selected ? "add" : "delete"](key);
+    setKeys(next);
+  }
+
+  function toggle(card: Card, range = false): void {
+    const [from = -1, to = -1] = [anchor.current, card.key].map((wanted) =>
+      shown.findIndex(({ key }) => key === wanted),
+    );
+    set(range && from >= 0 ? shown.slice(Math.min(from, to), Math.max(from, to) + 1) : [card], !has(card));
+    anchor.current = card.key;
+  }
+
+  return { cards: shown.filter(has), has, toggle, set, clear: () => setKeys(new Set()) };
+}
