@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { ConvexHttpClient } from "convex/browser";
 import { api } from "../convex/_generated/api";
 import type { Id } from "../convex/_generated/dataModel";
-import type { Session } from "../convex/client/session";
+import type { Session } from "../convex/client/session.client";
 import { refusal } from "../convex/domain/refusal";
 import { type FileScope, httpClient } from "../host/http";
 import { readJson, writeJson } from "../host/json-file";
@@ -34,10 +34,24 @@ export function saveLogin(home: string, login: Login): void {
   rmSync(join(home, "token.json"), { force: true });
 }
 
+type Choice = Pick<Login, "secret" | "workspaceId" | "slug">;
+
+/** Kept apart from the login, which `slipway start` writes again each time. */
+export function saveChoice(choice: Choice): void {
+  writeJson(join(homePath(), "workspace.json"), choice);
+}
+
+function readLogin(): Login {
+  const login = readJson<Login>(join(homePath(), "login.json"));
+  if (!login) throw new Error("You are not signed in. Run `slipway start` here, or `slipway login LINK` for a server.");
+  const choice = readJson<Choice>(join(homePath(), "workspace.json"));
+  return choice?.secret === login.secret ? { ...login, ...choice } : login;
+}
+
 /** Says whether there was one. */
 export function forgetLogin(): boolean {
   const found = existsSync(join(homePath(), "login.json"));
-  for (const name of ["login.json", "token.json"]) rmSync(join(homePath(), name), { force: true });
+  for (const name of ["login.json", "token.json", "workspace.json"]) rmSync(join(homePath(), name), { force: true });
   return found;
 }
 
@@ -110,8 +124,7 @@ export async function signIn(): Promise<Account> {
   }
   if (address || key) throw new Error("SLIPWAY_URL and SLIPWAY_API_KEY go together. Set both, or neither.");
 
-  const login = readJson<Login>(join(homePath(), "login.json"));
-  if (!login) throw new Error("You are not signed in. Run `slipway start` here, or `slipway login LINK` for a server.");
+  const login = readLogin();
   const token = await keptToken(login);
   const account = accountOf(login, token);
   if (!wanted || wanted === login.slug) return account;

@@ -12,3 +12,8 @@ export function groupOf(name: string): string {
 export function examples(...lines: string[]): string {
   return ["", "Examples:", ...lines.map((line) => `  ${line}`)].join("\n");
 }
+
+/** Indented lines that fit a terminal, each with its line end. */
+export function wordList(words: readonly string[]): string {
+  return words.join(", ").replace(/(.{1,76})(?: |$)/g, "  $1\n");
+}

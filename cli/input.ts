@@ -1,5 +1,9 @@
+import { createReadStream, statSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { InvalidArgumentError } from "commander";
+import { parseChoice } from "../convex/domain/input";
+import { LIMITS } from "../convex/domain/limits";
+import { fullPath } from "./home";
 
 /** For an option that may be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
@@ -13,9 +17,66 @@ export function wholeNumber(least: number, most: number): (value: string) => num
   };
 }
 
+/** For an option that may be given several times, or once with commas. */
+export function listed(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(",").filter((each) => each.trim())];
+}
+
+const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** In milliseconds. A bare number is seconds. Node's timers go no further than 24 days. */
+export function duration(value: string): number {
+  const [, amount, unit = "s"] =
+    /^(\d+(?:\.\d+)?) ?(?:([smhd])(?:(?:ec|econd|in|inute|r|our|ay)s?)?)?$/.exec(value.trim().toLowerCase()) ?? [];
+  const ms = Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS];
+  if (ms > 0 && ms <= 24 * UNIT_MS.d) return ms;
+  throw new InvalidArgumentError("Use a time like 90s, 30m or 2h, up to 24d.");
+}
+
+export function isTrue(value: string): boolean {
+  const word = value.trim().toLowerCase();
+  if (/^(on|yes|1|off|no|0)$/.test(word)) return /^(on|yes|1)$/.test(word);
+  return parseChoice("switch", value, ["true", "false"]) === "true";
+}
+
+export function parsePair(pair: string): [name: string, value: string] {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+  if (!name) throw new Error(`"${pair}" has no value. Write it as setting=value.`);
+  return [name, value];
+}
+
+/** No character takes more than three bytes for each unit of its length, so nothing larger could be accepted. */
+const TEXT_BYTES = 3 * LIMITS.textLength;
+
+function requireTextSize(what: string, bytes: number): void {
+  if (bytes > TEXT_BYTES)
+    throw new Error(
+      `${what} is too long: a text may have ${LIMITS.textLength.toLocaleString("en")} characters. Attach it as a file instead.`,
+    );
+}
+
 /** `-` stands for standard input. */
 export async function textOrStdin(value: string): Promise<string> {
-  return value === "-" ? text(process.stdin) : value;
+  return value === "-" ? fileText(value) : value;
+}
+
+/** The text of a file or pipe, or for `-` of standard input. */
+export async function fileText(path: string): Promise<string> {
+  const what = path === "-" ? "Standard input" : path;
+  if (path === "-" && process.stdin.isTTY) console.error("Type the text, then press Ctrl+D on a line of its own.");
+  const stats = path === "-" ? undefined : statSync(fullPath(path), { throwIfNoEntry: false });
+  if (path !== "-" && (!stats || stats.isDirectory()))
+    throw new Error(`Could not read ${path}: it ${stats ? "is a folder" : "does not exist"}.`);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stats ? createReadStream(fullPath(path)) : process.stdin) {
+    chunks.push(chunk);
+    size += chunk.length;
+    requireTextSize(what, size);
+  }
+  const bytes = Buffer.concat(chunks);
+  // PowerShell writes UTF-16.
+  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
 }
 
 /** From standard input, or from a hidden prompt on a terminal. Never from an argument, which `ps` would show. */

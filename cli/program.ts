@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { workspaceIn } from "../convex/client/session";
+import { workspaceIn } from "../convex/client/session.client";
 import { errorMessage } from "../convex/domain/refusal";
 import { version } from "../package.json";
 import { examples, groupOf } from "./help";

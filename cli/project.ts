@@ -1,100 +1,56 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Command } from "commander";
-import type { FunctionArgs } from "convex/server";
 import { api } from "../convex/_generated/api";
-import type { Automation } from "../convex/domain/automation";
-import { parseChoice } from "../convex/domain/input";
+import { projectsJson } from "../convex/client/projects.client";
 import { parseProjectKey } from "../convex/domain/names";
-import { errorMessage } from "../convex/domain/refusal";
-import { repositoryName } from "../convex/domain/repository";
+import { errorMessage, notFound } from "../convex/domain/refusal";
 import { type Account, signIn } from "./account";
-import { fullPath } from "./home";
-import { textOrStdin } from "./input";
-import { JSON_FLAG, type JsonOption, show, table, warn } from "./output";
-
-type Edit = Omit<FunctionArgs<typeof api.projects.edit>, "workspaceId" | "project">;
-
-const isTrue = (value: string): boolean => parseChoice("switch", value, ["true", "false"]) === "true";
-const cap = (value: string): number | null => (value.trim() ? Number(value) : null);
-const automation =
-  (name: keyof Automation) =>
-  (value: string): Edit => ({ automation: { [name]: isTrue(value) } });
-
-/** A comma inside brackets belongs to the name, as in the matrix job `test (ubuntu, 22)`. */
-const names = (value: string): string[] => value.split(/\n|,(?![^()]*\))/);
-
-/** An empty value clears a setting. */
-const SETTINGS = {
-  "create-pr": automation("createPr"),
-  "answer-ci": automation("answerCi"),
-  "answer-reviews": automation("answerReviews"),
-  "rerun-failed": automation("rerunFailed"),
-  "mention-only": automation("mentionOnly"),
-  "ignored-checks": (value) => ({ ignoredChecks: names(value) }),
-  "trusted-bots": (value) => ({ trustedBots: names(value) }),
-  "deployment-environment": (deploymentEnvironment) => ({ deploymentEnvironment }),
-  "base-branch": (baseBranch) => ({ baseBranch }),
-  "setup-script": (setupScript) => ({ setupScript }),
-  "default-agent": (defaultAgent) => ({ defaultAgent }),
-  "branch-template": (branchTemplate) => ({ branchTemplate }),
-  "max-runs": (value) => ({ maxRuns: cap(value) }),
-  "max-in-review": (value) => ({ maxInReview: cap(value) }),
-  repository: (value) => ({ repository: locate(value) }),
-} satisfies Record<string, (value: string) => Edit>;
-const SETTING_NAMES = Object.keys(SETTINGS) as (keyof typeof SETTINGS)[];
+import { examples } from "./help";
+import { JSON_FLAG, type JsonOption, paint, show, table, warn, withProgress } from "./output";
+import { definePausing } from "./pausing";
+import { locate, parseSettings, settingsHelp, settingsText } from "./project-settings";
 
 export function define(project: Command): void {
-  project.description("add repositories and change their settings");
+  project.description("add repositories, change their settings and pause them");
   project
     .command("add [repository]")
     .description("add a repository: owner/repo on GitHub, a git URL, or a path; with none, pick from a list")
     .option("--key <key>", "begins its issues' ids, like ENG")
     .option(...JSON_FLAG)
+    .addHelpText("after", examples("slipway project add acme/shop --key ENG", "slipway project add . --key APP"))
     .action(add);
   project
     .command("set <project> <setting=value...>")
-    .description(`change settings (a value of - is read from standard input): ${SETTING_NAMES.join(", ")}`)
+    .description("change settings")
     .option(...JSON_FLAG)
+    .addHelpText("after", settingsHelp)
     .action(set);
+  project
+    .command("view <project>")
+    .description("show a project's settings")
+    .option(...JSON_FLAG)
+    .action(view);
   project
     .command("list")
     .description("list projects")
     .option(...JSON_FLAG)
     .action(list);
+  definePausing(project, " <project>");
 }
 
-/** Gives a folder on this machine its full path. Anything else is for the backend to read. */
-function locate(input: string): string {
-  const typed = input.trim();
-  const path = fullPath(typed);
-  const isRepository = existsSync(join(path, ".git")) || existsSync(join(path, "objects"));
-  const isPath = /^[~./]/.test(typed);
-  if (isPath && !isRepository) {
-    throw new Error(
-      `${path} ${existsSync(path) ? "is not a git repository" : "does not exist"}. Give a repository's top folder, or its URL.`,
-    );
-  }
-  if (!isPath && isRepository && /^[^/]+\/[^/]+$/.test(typed)) {
-    throw new Error(
-      `${typed} could be the folder here or a repository on GitHub. Use ./${typed} or https://github.com/${typed}.`,
-    );
-  }
-  return isRepository ? path : typed;
+async function projectNamed(account: Account, input: string) {
+  const key = parseProjectKey(input);
+  const project = (await projectsJson(account)).find((each) => each.key === key);
+  if (!project) throw notFound(`Project ${key}`);
+  return project;
 }
 
-async function projectsOf({ client, scope }: Account) {
-  const projects = await client.query(api.projects.list, scope);
-  return projects.map(({ _id, _creationTime, workspaceId, repository, automation, ...settings }) => ({
-    ...settings,
-    ...automation,
-    repository: repositoryName(repository),
-  }));
-}
-
-async function showProject(account: Account, input: string, options: JsonOption, verb: string): Promise<void> {
-  const project = (await projectsOf(account)).find(({ key }) => key === parseProjectKey(input));
-  show(options, project, `${verb} ${project?.key}: ${project?.repository}`);
+async function view(input: string, options: JsonOption): Promise<void> {
+  const project = await projectNamed(await signIn(), input);
+  show(
+    options,
+    project,
+    `${paint("bold", project.key)}${project.paused ? " (paused)" : ""}\n\n${settingsText(project)}`,
+  );
 }
 
 async function add(input: string | undefined, options: JsonOption & { key?: string }): Promise<void> {
@@ -105,10 +61,12 @@ async function add(input: string | undefined, options: JsonOption & { key?: stri
   const repository = input === undefined ? await pickRepository(account) : locate(input);
   const key = options.key ?? (await askForKey());
   const project = await account.client.mutation(api.projects.create, { ...account.scope, key, repository });
-  await showProject(account, key, options, "Added");
+  const added = await projectNamed(account, key);
+  show(options, added, `Added ${added.key}: ${added.repository}`);
   if (project.repository.kind !== "github") return;
-  for (const advice of await adviceOn(account, project.repository.slug).catch((error) => [errorMessage(error)]))
-    warn(advice);
+  const { slug } = project.repository;
+  const asking = withProgress(`Asking GitHub about ${slug}`, () => adviceOn(account, slug));
+  for (const advice of await asking.catch((error) => [errorMessage(error)])) warn(advice);
 }
 
 function answered(answer: string | symbol): string {
@@ -117,7 +75,7 @@ function answered(answer: string | symbol): string {
 }
 
 async function pickRepository({ client, scope }: Account): Promise<string> {
-  const found = await client.action(api.github.repositories.list, scope);
+  const found = await withProgress("Listing repositories", () => client.action(api.github.repositories.list, scope));
   if (found.length === 0)
     throw new Error("The GitHub connection reaches no repository. Give the token access to one, or install the App.");
   const { autocomplete } = await import("@clack/prompts");
@@ -145,20 +103,22 @@ async function adviceOn({ client, scope }: Account, repository: string): Promise
 }
 
 async function set(project: string, pairs: string[], options: JsonOption): Promise<void> {
-  let edit: Edit = {};
-  for (const pair of pairs) {
-    const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-    if (!name) throw new Error(`"${pair}" has no value. Write it as setting=value.`);
-    const more: Edit = SETTINGS[parseChoice("setting", name, SETTING_NAMES)](await textOrStdin(value));
-    edit = { ...edit, ...more, automation: { ...edit.automation, ...more.automation } };
-  }
+  const edit = await parseSettings(pairs);
   const account = await signIn();
+  const before = options.json ? undefined : await projectNamed(account, project);
   await account.client.mutation(api.projects.edit, { ...account.scope, project, ...edit });
-  await showProject(account, project, options, "Changed");
+  const after = await projectNamed(account, project);
+  const changes = settingsText(after, before);
+  show(options, after, changes ? `Changed ${after.key}:\n${changes}` : `${after.key} had those settings already.`);
 }
 
 async function list(options: JsonOption): Promise<void> {
-  const projects = await projectsOf(await signIn());
-  const rows = projects.map(({ key, repository }) => [key, repository]);
-  show(options, projects, table(rows) || "No projects yet. Add one with `slipway project add owner/repo --key ENG`.");
+  const projects = await projectsJson(await signIn());
+  const rows = projects.map(({ key, defaultAgent, repository, paused }) => [
+    paint("cyan", key),
+    defaultAgent,
+    paused ? `${repository} (paused)` : repository,
+  ]);
+  const none = "No projects yet. Add one with `slipway project add owner/repo --key ENG`.";
+  show(options, projects, table(rows, ["key", "agent", "repository"]) || none);
 }

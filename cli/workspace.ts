@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { api } from "../convex/_generated/api";
-import { findWorkspace, saveLogin, signIn } from "./account";
+import { findWorkspace, saveChoice, signIn } from "./account";
 import { examples } from "./help";
-import { openHome } from "./home";
 import { JSON_FLAG, type JsonOption, show, table } from "./output";
+import { definePausing } from "./pausing";
 import { defineManage } from "./workspace-manage";
 
 export function define(workspace: Command): void {
@@ -20,6 +20,7 @@ export function define(workspace: Command): void {
     .description("choose the workspace that commands act in, by slug or name")
     .option(...JSON_FLAG)
     .action(use);
+  definePausing(workspace);
   defineManage(workspace);
 }
 
@@ -43,8 +44,8 @@ async function list(options: JsonOption): Promise<void> {
 async function use(wanted: string, options: JsonOption): Promise<void> {
   if (process.env.SLIPWAY_API_KEY)
     throw new Error("SLIPWAY_API_KEY is set, and a key belongs to one workspace. Unset it to use your own sign-in.");
-  const { client, url, publicUrl, secret } = await signIn();
+  const { client, secret } = await signIn();
   const { _id: workspaceId, slug, name } = (await findWorkspace(client, wanted)).workspace;
-  saveLogin(openHome(), { url, publicUrl, secret, workspaceId, slug });
+  saveChoice({ secret, workspaceId, slug });
   show(options, { slug, name }, `Commands now act in ${name}.`);
 }

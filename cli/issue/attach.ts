@@ -7,6 +7,7 @@ import { LIMITS } from "../../convex/domain/limits";
 import { uploadFile } from "../../host/http";
 import type { Account } from "../account";
 import { repeated } from "../input";
+import { withProgress } from "../output";
 
 export const ATTACH_FLAG = ["--attach <file>", "a file for the agent, up to 20 MB; repeatable", repeated] as const;
 
@@ -25,5 +26,7 @@ export async function uploadAll({ files }: Account, paths: string[] = []): Promi
     const type = mime.getType(path) ?? "application/octet-stream";
     return (await uploadFile(files, { name: basename(path), type, bytes: readFileSync(path) })).id;
   };
-  return Promise.all(paths.map(upload));
+  return withProgress(`Uploading ${paths.map((path) => basename(path)).join(", ")}`, () =>
+    Promise.all(paths.map(upload)),
+  );
 }

@@ -1,57 +1,45 @@
 import type { Command } from "commander";
 import { api } from "../../convex/_generated/api";
-import { parseManualStatus } from "../../convex/domain/status";
-import { type Account, signIn } from "../account";
-import { textOrStdin } from "../input";
-import { JSON_FLAG, type JsonOption } from "../output";
+import { answerQuestion } from "../../convex/client/issues.client";
+import { MANUAL_STATUSES, parseManualStatus } from "../../convex/domain/status";
+import { examples, wordList } from "../help";
+import type { JsonOption } from "../output";
 import { ATTACH_FLAG, uploadAll } from "./attach";
-import { requireDetails, showChanged } from "./view";
+import { addControl, type Request } from "./control";
 import { type AgentOptions, withAgentOptions } from "./write";
 
-type Options = JsonOption & AgentOptions & { attach?: string[] };
-
-interface Request extends Account {
-  /** The arguments that name the issue. */
-  target: Account["scope"] & { issue: string };
-  /** The rest of the command line, which people often leave unquoted. */
-  words: string;
-  options: Options;
-}
+type Options = JsonOption & AgentOptions & { attach?: string[]; question?: string };
 
 export function defineControls(parent: Command): void {
-  const control = (usage: string, description: string, act: (request: Request) => Promise<unknown>): Command => {
-    const command = parent
-      .command(usage)
-      .description(description)
-      // Text may begin with a dash, as a list does.
-      .allowUnknownOption()
-      .option(...JSON_FLAG);
-    return command.action(async () => {
-      const mistyped = command.args.find((word) => /^--?[a-z][\w-]*(=\S*)?$/i.test(word));
-      if (mistyped) throw new Error(`There is no option ${mistyped}. If it is part of the text, quote the whole text.`);
-      const [issue = "", ...rest] = command.args;
-      const [account, options] = [await signIn(), command.opts<Options>()];
-      await act({ ...account, target: { ...account.scope, issue }, words: await textOrStdin(rest.join(" ")), options });
-      await showChanged(account, issue, options);
-    });
-  };
+  const control = (usage: string, description: string, act: (request: Request<Options>) => Promise<unknown>): Command =>
+    addControl(parent, usage, description, act);
 
   control("move <id> <status...>", "move an issue: todo starts it", ({ client, target, words }) =>
     client.mutation(api.issues.move, { ...target, to: parseManualStatus(words) }),
+  ).addHelpText(
+    "after",
+    () => `\nStatuses:\n${wordList(MANUAL_STATUSES)}${examples("slipway issue move ENG-12 todo")}`,
   );
   control("send <id> <text...>", "send the agent a message; - reads standard input", async (request) => {
     const attachments = await uploadAll(request, request.options.attach);
     await request.client.mutation(api.conversation.send, { ...request.target, text: request.words, attachments });
-  }).option(...ATTACH_FLAG);
-  control("answer <id> <text...>", "answer the agent's question, or allow or deny its request", async (request) => {
-    const { key, questions } = await requireDetails(request, request.target.issue);
-    if (!questions[0]) throw new Error(`The agent on ${key} is not asking anything.`);
-    await request.client.mutation(api.conversation.answer, {
-      ...request.scope,
-      questionId: questions[0]._id,
-      text: request.words,
-    });
-  });
+  })
+    .option(...ATTACH_FLAG)
+    .addHelpText(
+      "after",
+      examples(
+        'slipway issue send ENG-12 "Match this" --attach design.png',
+        "npm test 2>&1 | slipway issue send ENG-12 -",
+      ),
+    );
+  control("answer <id> <text...>", "answer the agent's question, or allow or deny its request", (request) =>
+    answerQuestion(request, request.target.issue, request.words, request.options.question),
+  ).option("--question <id>", "from `issue view --json`; the oldest by default");
+  control(
+    "comment <id> <text...>",
+    "comment for the team, never the agent; @Name notifies",
+    ({ client, target, words }) => client.mutation(api.comments.add, { ...target, text: words }),
+  );
   control(
     "stop <id>",
     "end the run, keeping its work unpublished, and suspend automatic follow-ups",
@@ -67,6 +55,11 @@ export function defineControls(parent: Command): void {
       ({ client, target, options: { agent, model, effort } }) =>
         client.mutation(api.issues.retry, { ...target, agent, model, effort }),
     ),
+  );
+  control(
+    "fresh-session <id>",
+    "go on in a new session, when the agent's own cannot be resumed",
+    ({ client, target }) => client.mutation(api.issues.freshSession, target),
   );
   control("publish <id>", "push unpublished work and open its pull request", ({ client, target }) =>
     client.mutation(api.issues.publish, target),

@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { api } from "../../convex/_generated/api";
+import { requireDetails } from "../../convex/client/issues.client";
 import { type Account, signIn } from "../account";
 import { JSON_FLAG, type JsonOption } from "../output";
-import { requireDetails, showChanged } from "./view";
+import { pullNamed } from "./pull-requests";
+import { showChanged } from "./view";
 
 export function defineGithub(parent: Command): void {
   parent
@@ -37,12 +39,7 @@ export function defineGithub(parent: Command): void {
     });
 }
 
+/** A URL goes to the backend as it is, since it may name a pull request whose repository was renamed. */
 async function urlOf(account: Account, issue: string, pull: string): Promise<string> {
-  const number = /^#?(\d+)$/.exec(pull.trim())?.[1];
-  if (!number) return pull;
-  const { key, pullRequests } = await requireDetails(account, issue);
-  const [found, twin] = pullRequests.filter((each) => each.number === Number(number));
-  if (!found) throw new Error(`${key} has no pull request #${number}.`);
-  if (twin) throw new Error(`${key} has a #${number} in ${found.repository} and in ${twin.repository}. Give the URL.`);
-  return found.url;
+  return pull.includes("/") ? pull : pullNamed(await requireDetails(account, issue), pull).url;
 }

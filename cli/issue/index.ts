@@ -1,13 +1,24 @@
 import type { Command } from "commander";
 import { defineControls } from "./controls";
+import { defineDecisions } from "./decisions";
 import { defineGithub } from "./github";
 import { defineList } from "./list";
 import { defineLog } from "./log";
 import { defineView } from "./view";
+import { defineWait } from "./wait";
 import { defineWrite } from "./write";
+
+const GROUPS = {
+  "Write:": [defineWrite],
+  "Follow:": [defineList, defineView, defineLog, defineWait],
+  "Steer:": [defineControls],
+  "Pull requests and GitHub:": [defineDecisions, defineGithub],
+};
 
 export function define(issue: Command): void {
   issue.description("write, follow and steer issues");
-  for (const defineSome of [defineWrite, defineList, defineView, defineLog, defineControls, defineGithub])
-    defineSome(issue);
+  for (const [heading, definers] of Object.entries(GROUPS)) {
+    issue.commandsGroup(heading);
+    for (const defineSome of definers) defineSome(issue);
+  }
 }

@@ -1,67 +1,51 @@
 import type { Command } from "commander";
-import { api } from "../../convex/_generated/api";
+import { type Filters, listIssues, searchIssues } from "../../convex/client/listing.client";
 import { LIMITS } from "../../convex/domain/limits";
-import { COLUMNS, type Column, columnOf, parseStatus } from "../../convex/domain/status";
-import { type Account, signIn } from "../account";
+import { PRIORITIES } from "../../convex/domain/scheduling";
+import { COLUMNS } from "../../convex/domain/status";
+import { signIn } from "../account";
+import { examples } from "../help";
 import { wholeNumber } from "../input";
-import { JSON_FLAG, type JsonOption, show, table, warn } from "../output";
-import { type Card, cardJson } from "./view";
+import { JSON_FLAG, type JsonOption, paint, show, table, warn, withProgress } from "../output";
+import { paintStatus } from "./status";
 
-interface Options extends JsonOption {
-  project?: string;
-  status?: string;
+interface Options extends JsonOption, Filters {
+  search?: string;
   limit: number;
 }
 
 export function defineList(issue: Command): void {
   issue
     .command("list")
-    .description("list issues in the board's order")
-    .option("--project <key>", "only this project's")
-    .option("--status <status>", "only those with this status")
-    .option("--limit <number>", "the most to list", wholeNumber(1, 1_000_000), 1000)
+    .alias("ls")
+    .description("list issues in the board's order, or search them")
+    .option("-S, --search <words>", "those with every word in their id, title or body, best first")
+    .option("-p, --project <key>", "only this project's")
+    .option("-s, --status <status>", "like todo or ready-for-review")
+    .option("-c, --column <column>", COLUMNS.join(", "))
+    .option("-l, --label <label>", "only those with this label")
+    .option("-a, --assignee <name>", "a member's name, me or none")
+    .option("--agent <name>", "only this agent's")
+    .option("--priority <priority>", PRIORITIES.join(", "))
+    .option("-L, --limit <number>", "the most to list", wholeNumber(1, 1_000_000), 1000)
     .option(...JSON_FLAG)
+    .addHelpText(
+      "after",
+      examples("slipway issue list --column needs-you --assignee me", 'slipway issue list --search "login timeout"'),
+    )
     .action(list);
 }
 
-async function* cardsIn(
-  { client, scope }: Account,
-  columns: readonly Column[],
-  project?: string,
-): AsyncGenerator<Card> {
-  const page = (column: Column, cursor: string | null) =>
-    client.query(api.issues.column, {
-      ...scope,
-      column,
-      project,
-      paginationOpts: { cursor, numItems: LIMITS.pageSize },
-    });
-  for (const first of await Promise.all(
-    columns.map(async (column) => ({ column, result: await page(column, null) })),
-  )) {
-    for (let { result } = first; ; result = await page(first.column, result.continueCursor)) {
-      yield* result.page;
-      if (result.isDone) break;
-    }
-  }
-}
-
-async function list(options: Options): Promise<void> {
-  const status = options.status && parseStatus(options.status);
+async function list({ search, limit, json, ...filters }: Options): Promise<void> {
   const account = await signIn();
-  const cards: Card[] = [];
-  for await (const card of cardsIn(account, status ? [columnOf(status)] : COLUMNS, options.project)) {
-    if (status && card.status !== status) continue;
-    if (cards.length === options.limit) {
-      warn(`These are the first ${options.limit}. Raise --limit for more.`);
-      break;
-    }
-    cards.push(card);
-  }
-  const rows = cards.map((card) => [card.key, card.status, card.agent, card.title]);
-  show(
-    options,
-    cards.map((card) => cardJson(account, card)),
-    table(rows) || "No issues.",
+  const found = await withProgress("Listing issues", async () =>
+    search?.trim() ? searchIssues(account, search, filters, limit) : listIssues(account, filters, limit),
   );
+  const { issues } = found;
+  const rows = issues.map((card) => [paint("cyan", card.id), paintStatus(card), card.agent, card.title]);
+  const none = search || Object.keys(filters).length > 0 ? "No issue matches." : "No issues.";
+  show({ json }, issues, table(rows, ["id", "status", "agent", "title"]) || none);
+  if ("nextCursor" in found && found.nextCursor) warn(`These are the first ${limit}. Raise --limit for more.`);
+  if ("more" in found && found.more)
+    warn(`More may match. Add words or filters${limit < LIMITS.pageSize ? ", or raise --limit" : ""}.`);
 }

@@ -1,38 +1,44 @@
 import type { Command } from "commander";
 import { api } from "../../convex/_generated/api";
 import type { Id } from "../../convex/_generated/dataModel";
+import { requireDetails } from "../../convex/client/issues.client";
+import { entryJson, pagesOf } from "../../convex/client/transcript.client";
 import { nextCursor, type PlacedEntry, type Row, TranscriptFold } from "../../convex/domain/transcript";
 import { type Account, signIn } from "../account";
-import { JSON_FLAG, type JsonOption } from "../output";
+import { JSON_FLAG, type JsonOption, withProgress } from "../output";
 import { TranscriptPrinter } from "./printer";
-import { requireDetails } from "./view";
+
+export interface LogOptions extends JsonOption {
+  follow?: boolean;
+}
+
+export const FOLLOW_FLAG = [
+  "-f, --follow",
+  "keep printing until interrupted; with --json, a line for each change to an entry",
+] as const;
 
 export function defineLog(issue: Command): void {
   issue
     .command("log <id>")
     .description("print the transcript")
-    .option("-f, --follow", "keep printing until interrupted; with --json, a line for each change to an entry")
+    .option(...FOLLOW_FLAG)
     .option(...JSON_FLAG)
-    .action(log);
+    .action(async (id: string, options: LogOptions) => {
+      const account = await signIn();
+      await printLog(account, (await requireDetails(account, id)).transcriptId, options);
+    });
 }
 
-const entryJson = ({ position, at, entry }: PlacedEntry) => ({ position, at: new Date(at).toISOString(), ...entry });
-
-async function log(id: string, options: JsonOption & { follow?: boolean }): Promise<void> {
-  const account = await signIn();
-  const { client, scope } = account;
-  const { transcriptId } = await requireDetails(account, id);
+export async function printLog(account: Account, transcriptId: Id<"transcripts">, options: LogOptions): Promise<void> {
   const fold = new TranscriptFold();
   const pages: PlacedEntry[][] = [];
-  const { cursor, ...latest } = await client.query(api.conversation.latest, { ...scope, transcriptId });
-  for (
-    let page = latest;
-    ;
-    page = await client.query(api.conversation.earlier, { ...scope, transcriptId, before: page.start })
-  ) {
-    pages.unshift(fold.add(page.rows));
-    if (page.start === 0) break;
-  }
+  let cursor = 0;
+  await withProgress("Reading the transcript", async () => {
+    for await (const page of pagesOf(account, transcriptId)) {
+      pages.push(fold.add(page.rows));
+      cursor = page.cursor ?? cursor;
+    }
+  });
 
   if (options.json && !options.follow) return console.log(JSON.stringify(fold.entries().map(entryJson)));
   const printer = new TranscriptPrinter((text) => process.stdout.write(text));
@@ -42,7 +48,7 @@ async function log(id: string, options: JsonOption & { follow?: boolean }): Prom
       else printer.print(placed, { live: options.follow === true });
     }
   };
-  print(pages.flat());
+  print(pages.reverse().flat());
   if (options.follow) await follow(account, transcriptId, cursor, (rows) => print(fold.add(rows)));
   printer.end();
 }

@@ -1,124 +1,125 @@
 import type { Command } from "commander";
-import type { FunctionReturnType } from "convex/server";
-import { api } from "../../convex/_generated/api";
-import { agentLabel, issuePath, parseIssueKey } from "../../convex/domain/names";
-import { notFound } from "../../convex/domain/refusal";
+import { commentsOf } from "../../convex/client/comments.client";
+import { requireDetails } from "../../convex/client/issues.client";
+import { type Details, type DetailsJson, detailsJson } from "../../convex/client/shapes.client";
+import { dashed } from "../../convex/client/switches.client";
+import { LIMITS } from "../../convex/domain/limits";
+import { agentLabel } from "../../convex/domain/names";
 import { downloadFile } from "../../host/http";
 import { type Account, signIn } from "../account";
-import { JSON_FLAG, type JsonOption, printable, show, table } from "../output";
-import { pullRequestJson, pullRequestText } from "./pull-requests";
-
-export type Card = FunctionReturnType<typeof api.issues.column>["page"][number];
-type Details = NonNullable<FunctionReturnType<typeof api.issues.view>>;
+import { fields, JSON_FLAG, type JsonOption, paint, printable, show } from "../output";
+import { pullRequestText } from "./pull-requests";
+import { paintStatus } from "./status";
 
 export function defineView(issue: Command): void {
   issue
     .command("view <id>")
+    .alias("show")
     .description("show an issue, and what it is waiting for")
+    .option("-c, --comments", `add the latest ${LIMITS.pageSize} comments`)
     .option(...JSON_FLAG)
-    .action(async (id: string, options: JsonOption) => {
-      const account = await signIn();
-      const details = await requireDetails(account, id);
-      show(options, detailsJson(account, details), detailsText(account, details));
-    });
+    .action(view);
   issue
     .command("diff <id>")
     .description("print the issue's whole diff, unpublished work included")
-    .action(async (id: string) => {
-      const account = await signIn();
-      const { changes } = await requireDetails(account, id);
-      const patch = changes ? (await downloadFile(account.files, changes.patchId)).toString() : "";
-      process.stdout.write(process.stdout.isTTY ? printable(patch) : patch);
-    });
+    .option(...JSON_FLAG)
+    .action(diff);
 }
 
-export async function requireDetails({ client, scope }: Account, issue: string): Promise<Details> {
-  const details = await client.query(api.issues.view, { ...scope, issue });
-  if (!details) throw notFound(parseIssueKey(issue));
-  return details;
+async function view(id: string, options: JsonOption & { comments?: boolean }): Promise<void> {
+  const account = await signIn();
+  const details = await requireDetails(account, id);
+  const json = await detailsJson(account, details);
+  const comments = options.comments ? (await commentsOf(account, id, LIMITS.pageSize)).comments.reverse() : undefined;
+  const said = comments?.map(({ author, text }) => `${paint("bold", `${author} commented:`)}\n${text}`) ?? [];
+  show(options, { ...json, comments }, options.json ? "" : [detailsText(details, json), ...said].join("\n\n"));
+}
+
+const DIFF_STYLES = { "+": "green", "-": "red", "@": "cyan", d: "bold" } as const;
+
+async function diff(id: string, options: JsonOption): Promise<void> {
+  const account = await signIn();
+  const { changes } = await requireDetails(account, id);
+  const bytes = changes ? await downloadFile(account.files, changes.patchId) : Buffer.alloc(0);
+  if (!options.json && !process.stdout.isTTY) return void process.stdout.write(bytes);
+  const patch = bytes.toString();
+  const coloured = (line: string): string => paint(DIFF_STYLES[line[0] as keyof typeof DIFF_STYLES], line);
+  const text = options.json
+    ? ""
+    : printable(patch)
+        .trimEnd()
+        .replace(/^([-+@]|diff ).*$/gm, coloured);
+  show(
+    options,
+    { additions: changes?.additions ?? 0, deletions: changes?.deletions ?? 0, patch },
+    text || "No changes yet.",
+  );
 }
 
 /** What a command prints when it has changed an issue. */
 export async function showChanged(account: Account, id: string, options: JsonOption): Promise<void> {
-  const details = await requireDetails(account, id);
-  const json = detailsJson(account, details);
-  show(options, json, [`${json.id} is ${json.status}: ${json.url}`, json.reason ?? []].flat().join("\n"));
+  await showBriefly(account, await requireDetails(account, id), options);
 }
 
-const isoTime = (time: number | undefined): string | null => (time ? new Date(time).toISOString() : null);
+export async function showBriefly(account: Account, details: Details, options: JsonOption): Promise<void> {
+  const json = await detailsJson(account, details);
+  show(options, json, [`${json.id} is ${paintStatus(json)}: ${json.url}`, json.reason ?? []].flat().join("\n"));
+}
 
-export function cardJson({ publicUrl, slug }: Account, card: Card) {
-  return {
-    id: card.key,
-    url: publicUrl + issuePath(slug, card.key),
-    title: card.title,
-    status: card.status,
-    reason: card.reason ?? null,
-    runStatus: card.runStatus ?? null,
-    heldUntil: isoTime(card.heldUntil),
-    agent: card.agent,
-    model: card.model ?? null,
-    effort: card.effort ?? null,
-    priority: card.priority,
-    labels: card.labels,
-    pullRequests: card.pullRequests.map(({ number, url, state }) => ({ number, url, state })),
-    createdAt: isoTime(card._creationTime),
+/** The commands that apply now, as the issue's page offers buttons. */
+function nextSteps({ key, can, plan, pullRequests }: Details): string[] {
+  const any = (control: keyof Details["pullRequests"][number]["can"]) => pullRequests.some((pull) => pull.can[control]);
+  const steps = {
+    "plan view": plan?.can.approve,
+    "plan approve": plan?.can.approve,
+    "review view": pullRequests.some(({ autoReview }) => autoReview?.verdict),
+    "review retry": plan?.can.retryReview || any("retryReview"),
+    "review continue": any("continueWithHuman"),
+    "issue approve": any("approve"),
+    "issue merge": any("merge"),
+    "issue fresh-session": can.freshSession,
   };
+  return Object.entries(steps).flatMap(([command, applies]) => (applies ? `slipway ${command} ${key}` : []));
 }
 
-function detailsJson(account: Account, details: Details) {
-  return {
-    ...cardJson(account, details),
-    branch: details.branch ?? null,
-    pullRequests: details.pullRequests.map(pullRequestJson),
-    pullRequestSummary: details.pullRequestSummary,
-    source: details.source && { ...details.source, problem: details.source.problem ?? null },
-    suspended: details.suspended,
-    body: details.body,
-    attachments: details.attachments.map(({ name }) => name),
-    blockedBy: details.blockedBy.map(({ key }) => key),
-    unpublished: details.can.publish,
-    checkpoint: details.checkpoint && { at: isoTime(details.checkpoint.at), leftOut: details.checkpoint.leftOut },
-    questions: details.questions.map(({ kind, text, detail = null, options }) => ({ kind, text, detail, options })),
-    runs: details.runs.map(({ state, agent, host, usage, _creationTime, endedAt }) => ({
-      ...{ state, agent, host: host?.name ?? null, ...usage },
-      queuedAt: isoTime(_creationTime),
-      endedAt: isoTime(endedAt),
-    })),
-  };
-}
-
-function detailsText(account: Account, details: Details): string {
-  const { id, url, title, status, reason, heldUntil, questions, blockedBy, attachments } = detailsJson(
-    account,
-    details,
-  );
+function detailsText(details: Details, json: DetailsJson): string {
+  const { id, heldUntil, plan } = json;
   const { changes, can, source } = details;
-  const rows = [
-    ["Status", heldUntil ? `${status} until ${new Date(heldUntil).toLocaleString()}` : status],
-    ["Agent", [agentLabel(details.agent), details.model, details.effort].filter(Boolean).join(", ")],
-    ["Priority", details.priority],
-    ["Labels", details.labels.join(", ")],
-    ["Blocked by", blockedBy.join(", ")],
-    ["Attachments", attachments.join(", ")],
-    ["Branch", details.branch ?? ""],
+  const facts = fields([
+    ["Status", paintStatus(json) + (heldUntil ? ` until ${new Date(heldUntil).toLocaleString()}` : "")],
+    ["Agent", [agentLabel(json.agent), json.model, json.effort].filter(Boolean).join(", ")],
+    ["Priority", json.priority],
+    ["Assignee", json.assignee],
+    ["Labels", json.labels.join(", ")],
+    ["Blocked by", details.blockedBy.map(({ key, status }) => `${key} (${status})`).join(", ")],
+    ["Blocks", json.blocks.join(", ")],
+    [
+      "Overrides",
+      Object.entries(json.overrides)
+        .map(([name, on]) => `${dashed(name)}=${on}`)
+        .join(", "),
+    ],
+    ["Attachments", json.attachments.join(", ")],
+    ["Plan", plan && `version ${plan.version}, ${plan.state}`],
+    ["Branch", json.branch],
     [
       "Changes",
-      changes
-        ? `+${changes.additions} -${changes.deletions}${can.publish ? `, unpublished: slipway issue publish ${id}` : ""}`
-        : "",
+      changes &&
+        `+${changes.additions} -${changes.deletions}${can.publish ? `, unpublished: slipway issue publish ${id}` : ""}`,
     ],
-    ["Pull requests", details.pullRequestSummary?.label ?? ""],
+    ["Pull requests", json.pullRequestSummary?.label],
     ["Follow-ups", can.resume ? `suspended: slipway issue resume ${id}` : ""],
-    ["Imported from", source ? `${source.url} (${source.state})  ${source.problem ?? ""}` : ""],
-    ["Not checkpointed", details.checkpoint?.leftOut.join(", ") ?? ""],
-    ["URL", url],
-  ];
-  const asked = questions.map(({ text, detail, options }) =>
+    ["Session", json.sessionLost],
+    ["Imported from", source && `${source.url} (${source.state})  ${source.problem ?? ""}`],
+    ["Not checkpointed", json.checkpoint?.leftOut.join(", ")],
+    ["URL", json.url],
+  ]);
+  const asked = json.questions.map(({ text, detail, options }) =>
     [text, detail ?? [], `Reply with: slipway issue answer ${id} ${options.join(" | ") || "TEXT"}`].flat().join("\n"),
   );
   const pulls = details.pullRequests.map(pullRequestText);
-  return [`${id}  ${title}`, table(rows.filter(([, value]) => value)), reason, ...asked, ...pulls, details.body]
+  const steps = nextSteps(details).map((step) => paint("dim", step));
+  return [paint("bold", `${id}  ${json.title}`), facts, json.reason, ...asked, ...pulls, json.body, steps.join("\n")]
     .filter(Boolean)
     .join("\n\n");
 }

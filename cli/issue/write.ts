@@ -1,13 +1,14 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { api } from "../../convex/_generated/api";
-import { parseChoice } from "../../convex/domain/input";
+import { createIssue, editIssue, type Fields } from "../../convex/client/issues.client";
+import { SWITCH_NAMES } from "../../convex/client/switches.client";
 import { PRIORITIES } from "../../convex/domain/scheduling";
 import { type Account, signIn } from "../account";
-import { hostNamed } from "../host/named";
-import { repeated, textOrStdin } from "../input";
+import { examples } from "../help";
+import { fileText, isTrue, listed, parsePair, repeated, textOrStdin } from "../input";
 import { JSON_FLAG, type JsonOption } from "../output";
 import { ATTACH_FLAG, uploadAll } from "./attach";
-import { requireDetails, showChanged } from "./view";
+import { showChanged } from "./view";
 
 export interface AgentOptions {
   agent?: string;
@@ -18,12 +19,16 @@ export interface AgentOptions {
 interface Options extends JsonOption, AgentOptions {
   title?: string;
   body?: string;
+  bodyFile?: string;
   priority?: string;
   label?: string[];
+  assignee?: string;
   base?: string;
   host?: string;
   attach?: string[];
   blockedBy?: string[];
+  set?: string[];
+  autopilot?: boolean;
 }
 
 export function withAgentOptions(command: Command): Command {
@@ -34,65 +39,97 @@ export function withAgentOptions(command: Command): Command {
 }
 
 function withFields(command: Command): Command {
-  return withAgentOptions(command.option("--body <text>", "Markdown; - reads standard input"))
+  command
+    .option("-b, --body <text>", "Markdown; - reads standard input")
+    .addOption(new Option("-F, --body-file <file>", "read the body from a file").conflicts("body"));
+  return withAgentOptions(command)
     .option("--priority <priority>", PRIORITIES.join(", "))
-    .option("--label <label>", "repeatable", repeated)
+    .option("-l, --label <label>", "repeatable", listed)
+    .option("-a, --assignee <name>", "a member's name, me or none")
     .option("--base <branch>", "in place of the project's base branch")
     .option("--host <name>", "run only on this host")
     .option(...ATTACH_FLAG)
-    .option("--blocked-by <id>", "wait until that issue is merged or completed; repeatable", repeated)
+    .option("--blocked-by <id>", "wait until that issue is merged or completed; repeatable", listed)
+    .option("--autopilot", "plan, review and merge this issue with nobody touching it")
+    .option("--set <switch=value>", `override the project; repeatable: ${SWITCH_NAMES.join(", ")}`, repeated)
     .option(...JSON_FLAG);
 }
 
 export function defineWrite(issue: Command): void {
   withFields(
-    issue.command("create").requiredOption("--project <key>", "like ENG").requiredOption("--title <text>", "one line"),
+    issue
+      .command("create")
+      .description("write an issue")
+      .option("-p, --project <key>", "like ENG; needed if there are several")
+      .requiredOption("-t, --title <text>", "one line")
+      .option("--todo", "start it now, in place of saving a draft"),
   )
-    .description("write an issue")
-    .option("--todo", "start it now, in place of saving a draft")
+    .addHelpText(
+      "after",
+      examples(
+        'slipway issue create -p ENG -t "Add search" --body-file search.md --todo',
+        'slipway issue create -p ENG -t "Document search" --blocked-by ENG-12 --todo',
+        'git log -1 | slipway issue create -p ENG -t "Revert this" --body -',
+      ),
+    )
     .action(create);
-  withFields(issue.command("edit <id>").option("--title <text>", "one line"))
-    .description("change an issue; an empty value clears a field")
-    .option("--unblock <id>", "stop waiting for that issue; repeatable", repeated)
+  withFields(
+    issue
+      .command("edit <id>")
+      .description("change an issue; an empty value clears a field")
+      .option("-t, --title <text>", "one line"),
+  )
+    .option("--add-label <label>", "keeps the others, which --label replaces; repeatable", listed)
+    .option("--remove-label <label>", "repeatable", listed)
+    .option("--unblock <id>", "stop waiting for that issue; repeatable", listed)
+    .addHelpText(
+      "after",
+      examples(
+        "slipway issue edit ENG-12 --priority high --add-label bug --assignee me",
+        "slipway issue edit ENG-12 --set plan-first=true --set auto-merge=",
+      ),
+    )
     .action(edit);
 }
 
-async function fieldsOf(account: Account, { agent, model, effort, body, priority, label, base, host }: Options) {
+function overridesOf({ set = [], autopilot }: Options): Fields["overrides"] {
+  const pairs = [...(autopilot ? ["autopilot=true"] : []), ...set].map(parsePair);
+  if (pairs.length === 0) return undefined;
+  return Object.fromEntries(pairs.map(([name, value]) => [name, value.trim() ? isTrue(value) : null]));
+}
+
+async function fieldsOf(account: Account, options: Options): Promise<Fields> {
+  const { title, body, bodyFile, agent, model, effort, priority, assignee, host, blockedBy } = options;
   return {
-    ...{ ...account.scope, agent, model, effort, baseBranch: base },
-    labels: label?.filter((name) => name.trim()),
-    body: body === undefined ? undefined : await textOrStdin(body),
-    priority: priority === undefined ? undefined : parseChoice("priority", priority, PRIORITIES),
-    pinnedHostId: host?.trim() ? await hostNamed(account, host) : host === undefined ? undefined : null,
+    ...{ title, agent, model, effort, priority, assignee, host, blockedBy },
+    body: bodyFile === undefined ? body && (await textOrStdin(body)) : await fileText(bodyFile),
+    labels: options.label,
+    baseBranch: options.base,
+    overrides: overridesOf(options),
+    attachments: options.attach && (await uploadAll(account, options.attach)),
   };
 }
 
-async function create(options: Options & { project: string; title: string; todo?: boolean }): Promise<void> {
+async function onlyProject({ client, scope }: Account): Promise<string> {
+  const [key, ...others] = (await client.query(api.projects.list, scope)).map((project) => project.key);
+  if (!key) throw new Error("There is no project yet. Add one with `slipway project add owner/repo --key ENG`.");
+  if (others.length > 0) throw new Error(`Choose a project with --project: ${[key, ...others].join(", ")}.`);
+  return key;
+}
+
+async function create(options: Options & { project?: string; title: string; todo?: boolean }): Promise<void> {
   const account = await signIn();
-  const { project, title, blockedBy, todo } = options;
-  const fields = await fieldsOf(account, options);
-  const attachments = await uploadAll(account, options.attach);
-  const key = await account.client.mutation(api.issues.create, {
-    ...fields,
-    project,
-    title,
-    attachments,
-    blockedBy,
-    todo,
-  });
+  const { title, todo, project = await onlyProject(account) } = options;
+  const key = await createIssue(account, { ...(await fieldsOf(account, options)), project, title, todo });
   await showChanged(account, key, options);
 }
 
-async function edit(issue: string, options: Options & { unblock?: string[] }): Promise<void> {
+async function edit(
+  issue: string,
+  options: Options & Partial<Record<"addLabel" | "removeLabel" | "unblock", string[]>>,
+): Promise<void> {
   const account = await signIn();
-  const { client, scope } = account;
-  const fields = await fieldsOf(account, options);
-  const kept = (await requireDetails(account, issue)).attachments.map(({ id }) => id);
-  const attachments = options.attach && [...kept, ...(await uploadAll(account, options.attach))];
-  await client.mutation(api.issues.edit, { ...fields, issue, title: options.title, attachments });
-  for (const blocker of options.unblock ?? [])
-    await client.mutation(api.issues.setBlocker, { ...scope, issue, blocker, blocked: false });
-  for (const blocker of options.blockedBy ?? [])
-    await client.mutation(api.issues.setBlocker, { ...scope, issue, blocker, blocked: true });
+  const { addLabel: addLabels, removeLabel: removeLabels, unblock } = options;
+  await editIssue(account, issue, { ...(await fieldsOf(account, options)), addLabels, removeLabels, unblock });
   await showChanged(account, issue, options);
 }

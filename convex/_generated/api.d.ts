@@ -16,7 +16,6 @@ import type {
 import type * as apiKeys from "../apiKeys.js";
 import type * as auth from "../auth.js";
 import type * as board from "../board.js";
-import type * as client_session from "../client/session.js";
 import type * as comments from "../comments.js";
 import type * as conversation from "../conversation.js";
 import type * as crons from "../crons.js";
@@ -189,7 +188,6 @@ declare const fullApi: ApiFromModules<{
   apiKeys: typeof apiKeys;
   auth: typeof auth;
   board: typeof board;
-  "client/session": typeof client_session;
   comments: typeof comments;
   conversation: typeof conversation;
   crons: typeof crons;

@@ -1,0 +1,22 @@
+import { api } from "../_generated/api";
+import type { Id } from "../_generated/dataModel";
+import type { PlacedEntry, Row } from "../domain/transcript";
+import type { Session } from "./session.client";
+import { isoTime } from "./shapes.client";
+
+export const entryJson = ({ position, at, entry }: PlacedEntry) => ({ position, at: isoTime(at), ...entry });
+
+/** A transcript's pages, newest first. The first has the cursor to follow from, unless `before` names a position. */
+export async function* pagesOf(
+  { client, scope }: Session,
+  transcriptId: Id<"transcripts">,
+  before?: number,
+): AsyncGenerator<{ rows: Row[]; start: number; cursor?: number }> {
+  for (let start = before; start !== 0; ) {
+    const page = await (start === undefined
+      ? client.query(api.conversation.latest, { ...scope, transcriptId })
+      : client.query(api.conversation.earlier, { ...scope, transcriptId, before: start }));
+    yield page;
+    start = page.start;
+  }
+}

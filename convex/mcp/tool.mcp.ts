@@ -1,0 +1,60 @@
+import * as z from "zod/mini";
+import { type Session, workspaceIn } from "../client/session.client";
+import { invalid } from "../domain/refusal";
+
+/** `reads` changes nothing, `adds` only makes something new, and `changes` may overwrite, stop or unlock something. */
+type Effect = "reads" | "adds" | "changes";
+
+export interface Tool {
+  name: string;
+  description: string;
+  effect: Effect;
+  input: z.ZodMiniObject;
+  call(open: () => Promise<Session>, input: unknown): Promise<object>;
+}
+
+export function tool<Shape extends z.core.$ZodLooseShape>(
+  name: string,
+  effect: Effect,
+  description: string,
+  shape: Shape,
+  run: (session: Session, input: z.output<z.ZodMiniObject<Shape, z.core.$strict>>) => Promise<object>,
+): Tool {
+  const input = z.strictObject(shape);
+  return {
+    ...{ name, effect, description, input },
+    async call(open, given) {
+      const parsed = input.safeParse(given, { error: z.locales.en().localeError });
+      if (!parsed.success) {
+        throw invalid(
+          `${z.prettifyError(parsed.error)}\n${name} takes: ${Object.keys(shape).join(", ") || "nothing"}.`,
+        );
+      }
+      const session = await open();
+      requireOwnIssues(session, parsed.data);
+      return run(session, parsed.data);
+    },
+  };
+}
+
+/** Another workspace may have an issue of the same id, which its URL must not be taken for. */
+function requireOwnIssues({ slug }: Session, { issue, issues }: Record<string, unknown>): void {
+  for (const named of [issue, issues].flat()) {
+    const other = typeof named === "string" && workspaceIn(named);
+    if (other && other !== slug)
+      throw invalid(`${named} is in the workspace ${other}, and this connection is to ${slug}.`);
+  }
+}
+
+export function about<Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema {
+  return schema.check(z.describe(description));
+}
+
+export const text = (description: string) => about(z.string(), description);
+export const optionalText = (description: string) => z.optional(text(description));
+export const optionalTexts = (description: string) => z.optional(about(z.array(z.string()), description));
+
+export const count = (description: string, usual: number, most: number) =>
+  z._default(about(z.int().check(z.gte(1), z.lte(most)), description), usual);
+
+export const issueId = () => text("An issue's id, like ENG-12, or its URL");

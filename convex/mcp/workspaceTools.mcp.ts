@@ -1,0 +1,65 @@
+import * as z from "zod/mini";
+import { api } from "../_generated/api";
+import { hostsJson } from "../client/hosts.client";
+import { listIssues, searchIssues } from "../client/listing.client";
+import { projectsJson } from "../client/projects.client";
+import { PRIORITIES } from "../domain/scheduling";
+import { COLUMNS, STATUSES } from "../domain/status";
+import { about, count, optionalText, type Tool, text, tool } from "./tool.mcp";
+
+export function workspaceTools(): Tool[] {
+  const filters = {
+    project: optionalText("A project's key"),
+    column: z.optional(about(z.enum(COLUMNS), "A column of the board. needs-you holds what waits for a person")),
+    status: z.optional(z.enum(STATUSES)),
+    label: z.optional(z.string()),
+    assignee: optionalText("A member's name, me or none"),
+    agent: z.optional(z.string()),
+    priority: z.optional(z.enum(PRIORITIES)),
+    limit: count("The most issues to return", 25, 100),
+  };
+  return [
+    tool(
+      "list_projects",
+      "reads",
+      "List the projects: each one's key, repository, default agent and automation settings. Start here, since a new issue needs a project's key.",
+      {},
+      async (session) => ({
+        projects: (await projectsJson(session)).map(({ setupScript, reviewerInstructions, ...brief }) => brief),
+      }),
+    ),
+    tool(
+      "list_issues",
+      "reads",
+      "List issues in the board's order, without their bodies. An issue must meet every filter given. If the result has a nextCursor, there are more.",
+      { ...filters, cursor: optionalText("The last result's nextCursor. Keep the filters the same") },
+      (session, { limit, cursor, ...filters }) => listIssues(session, filters, limit, cursor),
+    ),
+    tool(
+      "search_issues",
+      "reads",
+      "Find issues that have every given word in their id, title or body, best match first. Use it before creating an issue that may already exist. If `more` is true, add words or filters.",
+      { query: text("A few words. There are no operators or quotes"), ...filters },
+      (session, { query, limit, ...filters }) => searchIssues(session, query, filters, limit),
+    ),
+    tool(
+      "list_labels",
+      "reads",
+      "List the labels in use. Prefer these, though any new label can be put on an issue.",
+      {},
+      async ({ client, scope }) => ({ labels: await client.query(api.board.labels, scope) }),
+    ),
+    tool(
+      "list_hosts",
+      "reads",
+      "List the machines that run agents: whether each is online, which agents it has, and which issues it is running. Use it to choose an agent, or to see why an issue stays in todo.",
+      {},
+      async (session) => ({
+        hosts: (await hostsJson(session)).map((host) => ({
+          ...host,
+          agents: host.agents.map(({ name, problem }) => ({ name, problem })),
+        })),
+      }),
+    ),
+  ];
+}
