@@ -4,6 +4,7 @@ import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { api } from "../convex/_generated/api";
 import { BoardPage } from "./board/board-page";
 import { IssuePage } from "./issue/on-demand";
+import { Uninvited } from "./sign-in/sign-out";
 import { SignedOut } from "./sign-in/signed-out";
 import { buttonClass } from "./ui/button";
 import { onDemand } from "./ui/on-demand";
@@ -16,6 +17,7 @@ import { WorkspaceProvider } from "./workspace/workspace";
 
 const SignInPage = onDemand<object>(async () => (await import("./sign-in/sign-in-page")).SignInPage, <Loading />);
 const SettingsPage = onDemand<object>(async () => (await import("./settings/settings-page")).SettingsPage, <Loading />);
+const InboxPage = onDemand<object>(async () => (await import("./inbox/inbox-page")).InboxPage, <Loading />);
 
 // Its code then arrives while the browser is still signing in.
 if (location.pathname.includes("/issues/")) IssuePage.preload();
@@ -37,7 +39,7 @@ function SignedIn(): ReactNode {
   const [path] = useLocation();
   if (!mine) return <Loading />;
   const [first] = mine.workspaces;
-  if (!first) return <EmptyState title="You are in no workspace">Ask an admin for an invitation link.</EmptyState>;
+  if (!first) return <Uninvited />;
   if (path === "/") return <Redirect to={boardPath(first.slug)} replace />;
 
   const workspace = mine.workspaces.find(({ slug }) => slug === /^\/w\/([^/]+)/.exec(path)?.[1]);
@@ -48,6 +50,7 @@ function SignedIn(): ReactNode {
         <Switch>
           <Route path="/w/:slug" component={BoardPage} />
           <Route path="/w/:slug/issues/:key">{({ key }) => <IssuePage key={key} issueKey={key} />}</Route>
+          <Route path="/w/:slug/inbox" component={InboxPage} />
           <Route path="/w/:slug/settings/*?" component={SettingsPage} />
           <Route component={NotFound} />
         </Switch>

@@ -7,7 +7,7 @@ import { NOTHING_SPENT } from "../domain/followUps";
 import { parseLine, parseText, requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import { parseAgentName, parseBranchName, parseIssueKey } from "../domain/names";
-import { invalid, notFound } from "../domain/refusal";
+import { notFound, refusal } from "../domain/refusal";
 import { vPriority } from "../domain/scheduling";
 import { wordsOf } from "../domain/search";
 import { findMember, type MemberCtx, type MemberQueryCtx, requireInWorkspace } from "./access";
@@ -133,7 +133,10 @@ function parseLabels(labels: string[]): string[] {
 /** Two people who make the same edit do not conflict, and so neither does an edit that is sent twice. */
 async function requireUnchanged(ctx: MemberCtx, issue: Issue, { basedOn = {}, title, body }: IssueEdit): Promise<void> {
   const conflict = (what: string): Error =>
-    invalid(`Someone changed the ${what} of ${issue.key} while you were editing it. Read theirs, then save again.`);
+    refusal(
+      "conflict",
+      `Someone changed the ${what} of ${issue.key} while you were editing it. Read theirs, then save again.`,
+    );
   if (title !== undefined && basedOn.title !== undefined) {
     if (![basedOn.title, title].map(parseTitle).includes(issue.title)) throw conflict("title");
   }

@@ -7,6 +7,7 @@ import { parseAgentName } from "../domain/names";
 import { vPriority } from "../domain/scheduling";
 import { type Column, vColumn, vStatus } from "../domain/status";
 import type { MemberQueryCtx } from "./access";
+import { bounded } from "./pages";
 import { requireProject } from "./projects";
 import { load } from "./rows";
 
@@ -112,11 +113,7 @@ export async function listIssues(
 ): Promise<PaginationResult<Issue>> {
   const criteria = await parseFilters(ctx, filters);
   const sifted = fieldsOf(criteria).length + (criteria.label ? 1 : 0) > 1;
-  const options = {
-    ...wanted,
-    numItems: sifted ? LIMITS.pageSize : Math.min(wanted.numItems, LIMITS.pageSize),
-    maximumRowsRead: 2 * LIMITS.pageSize,
-  };
+  const options = bounded(sifted ? { ...wanted, numItems: LIMITS.pageSize } : wanted);
   const result = criteria.label
     ? await labelled(ctx, column, criteria.label, options)
     : await narrowest(ctx, column, criteria).order("desc").paginate(options);

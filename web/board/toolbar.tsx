@@ -2,6 +2,7 @@ import { Columns3, FolderGit2, Layers, List, Search } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { repositoryName } from "../../convex/domain/repository";
 import { SEARCH_LENGTH } from "../../convex/domain/search";
+import { Viewers } from "../together/viewers";
 import { IconButton, Key } from "../ui/button";
 import { useCommands } from "../ui/commands";
 import { isEnter } from "../ui/keys";
@@ -52,6 +53,9 @@ export function Toolbar({ query, searching }: { query: BoardQuery; searching: bo
       />
       <FilterBar query={query} />
       <div className="flex-1" />
+      <div className="mr-1 empty:hidden max-sm:hidden">
+        <Viewers />
+      </div>
       <SearchField query={query} searching={searching} />
       <div className="flex rounded-md bg-wash p-0.5">
         {VIEWS.map(({ view, label, icon }) => (

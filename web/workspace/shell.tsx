@@ -1,7 +1,8 @@
-import { Columns3, FolderGit2, GitPullRequest, Plus, Server, Settings, UserRound, Users } from "lucide-react";
+import { Plus } from "lucide-react";
 import { createContext, type ReactNode, use, useState } from "react";
-import { Link, useLocation } from "wouter";
+import { Link } from "wouter";
 import type { Membership } from "../backend/types";
+import { InboxLink } from "../inbox/inbox-link";
 import { PaletteButton } from "../palette/palette-button";
 import { Avatar } from "../ui/avatar";
 import { Button, iconButtonClass, Key } from "../ui/button";
@@ -10,20 +11,14 @@ import { useCommands } from "../ui/commands";
 import { onDemand } from "../ui/on-demand";
 import { count } from "../ui/words";
 import { PageBoundary } from "./page-boundary";
-import { boardPath, settingsPath } from "./paths";
+import { settingsPath } from "./paths";
+import { PauseBanner } from "./pause-banner";
 import { PreferencesMenu } from "./preferences-menu";
+import { usePages } from "./use-pages";
 import { useWorkspace } from "./workspace";
 import { WorkspaceMenu } from "./workspace-menu";
 
 const NewIssue = onDemand(async () => (await import("../new-issue/new-issue-dialog")).NewIssue);
-
-const SETTINGS = [
-  { section: "projects", label: "Projects", icon: <FolderGit2 /> },
-  { section: "github", label: "GitHub", icon: <GitPullRequest /> },
-  { section: "hosts", label: "Hosts", icon: <Server /> },
-  { section: "members", label: "Members", icon: <Users /> },
-  { section: "profile", label: "Profile", icon: <UserRound /> },
-];
 
 const NewIssueContext = createContext<(() => void) | undefined>(undefined);
 
@@ -34,19 +29,9 @@ export function useNewIssue(): (() => void) | undefined {
 
 export function Shell({ workspaces, children }: { workspaces: Membership[]; children: ReactNode }): ReactNode {
   const { slug, user, isMember, projects } = useWorkspace();
-  const [path, navigate] = useLocation();
+  const pages = usePages();
   const [writing, setWriting] = useState(false);
   const newIssue = isMember && projects?.length ? () => setWriting(true) : undefined;
-  const board = { label: "Board", keys: "g b", icon: <Columns3 />, href: boardPath(slug) };
-  const pages = [board, { label: "Settings", keys: "g s", icon: <Settings />, href: settingsPath(slug) }];
-  const sections = SETTINGS.map(({ section, ...rest }) => ({ ...rest, href: settingsPath(slug, section) }));
-  const current = path.includes("/issues/")
-    ? board
-    : pages.findLast(({ href }) => (href === board.href ? path === href : path.startsWith(href)));
-  useCommands(
-    "Go to",
-    [...pages, ...sections].map(({ href, ...page }) => ({ ...page, run: () => navigate(href) })),
-  );
   useCommands("General", [newIssue && { label: "New issue", keys: "c", icon: <Plus />, run: newIssue }]);
 
   return (
@@ -54,12 +39,12 @@ export function Shell({ workspaces, children }: { workspaces: Membership[]; chil
       <a href="#page" className="panel fixed top-2 left-2 z-20 px-3 py-1.5 font-medium not-focus:sr-only">
         Skip to the page
       </a>
-      <header className="flex h-12 shrink-0 items-center gap-1 border-b bg-surface px-3 sm:px-4">
+      <header className="flex h-12 shrink-0 items-center gap-0.5 sm:gap-1 border-b bg-surface px-3 sm:px-4">
         <WorkspaceMenu workspaces={workspaces} />
         <nav aria-label="Main" className="flex gap-0.5">
           {pages.map((page) => (
-            <NavLink key={page.href} href={page.href} current={page === current}>
-              <span className="sm:hidden">{page.icon}</span>
+            <NavLink key={page.href} href={page.href} current={page.current}>
+              <span className="-mx-0.5 sm:hidden">{page.icon}</span>
               <span className="max-sm:sr-only">{page.label}</span>
             </NavLink>
           ))}
@@ -68,6 +53,7 @@ export function Shell({ workspaces, children }: { workspaces: Membership[]; chil
         <HostsOnline />
         <PaletteButton />
         <PreferencesMenu />
+        <InboxLink />
         {newIssue && (
           <Button look="primary" aria-keyshortcuts="c" onClick={newIssue} className="mx-1">
             <Plus />
@@ -79,6 +65,7 @@ export function Shell({ workspaces, children }: { workspaces: Membership[]; chil
           <Avatar name={user.name} large />
         </Link>
       </header>
+      <PauseBanner />
       <main id="page" className="flex min-h-0 flex-1 flex-col">
         <PageBoundary>{children}</PageBoundary>
       </main>

@@ -10,6 +10,7 @@ interface Workspace {
   workspaceId: Id<"workspaces">;
   slug: string;
   name: string;
+  paused: boolean;
   user: Doc<"users">;
   /** A control is offered only to a role that the backend would accept it from. */
   isMember: boolean;
@@ -28,14 +29,14 @@ export function WorkspaceProvider(props: {
   children: ReactNode;
 }): ReactNode {
   const { workspace, user, children } = props;
-  const { _id: workspaceId, slug, name, role } = workspace;
+  const { _id: workspaceId, slug, name, role, paused = false } = workspace;
   const projects = useQuery(api.projects.list, { workspaceId });
   const hosts = useQuery(api.hosts.list, { workspaceId });
   const members = useQuery(api.workspaces.members, { workspaceId });
   const [isMember, isAdmin] = [hasRole(role, "member"), hasRole(role, "admin")];
   const value = useMemo(
-    () => ({ workspaceId, slug, name, user, isMember, isAdmin, projects, hosts, members }),
-    [workspaceId, slug, name, user, isMember, isAdmin, projects, hosts, members],
+    () => ({ workspaceId, slug, name, paused, user, isMember, isAdmin, projects, hosts, members }),
+    [workspaceId, slug, name, paused, user, isMember, isAdmin, projects, hosts, members],
   );
   return <WorkspaceContext value={value}>{children}</WorkspaceContext>;
 }
