@@ -1,7 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { api } from "../../convex/_generated/api";
+import { audit } from "./audit";
 import { expect, test } from "./fixtures";
-import { button, card, choose, column, details, dragOver, expectOver, field, giveFile, openTab } from "./pages";
+import { button, card, choose, column, details, dragOver, expectOver, field, giveFile, openTab, pick } from "./pages";
 
 test("the board's first view loads under 200 kB of gzipped JavaScript", async ({ owner }) => {
   const scripts = [];
@@ -119,4 +120,75 @@ test("the project filter lives in the URL, and a long column loads as it scrolls
   await expect(owner.getByText("The project NONE does not exist")).toBeVisible();
   await owner.getByRole("link", { name: "Board", exact: true }).click();
   await expect(column(owner, "Draft")).toBeVisible();
+});
+
+test("issues are found, selected and changed together from the keyboard, and the address keeps the view", async ({
+  owner,
+  team,
+}) => {
+  const first = await team.createIssue({ title: "Parcel tracking" });
+  const second = await team.createIssue({ title: "Returns", body: "Print a label for the parcel." });
+  const other = await team.createIssue({ title: "Gift cards" });
+  const link = (key) => card(owner, key).getByRole("link");
+  await expect(card(owner, other)).toBeVisible();
+  await owner.keyboard.press("/");
+  await owner.keyboard.type("PARCEL");
+  await expect(owner).toHaveURL(`${team.boardUrl}?q=PARCEL`);
+  await expect(owner.getByRole("article")).toHaveText([/Parcel tracking/, /Returns/]);
+  for (const key of [first, second]) await expect(card(owner, key)).toBeVisible();
+  for (const key of ["Enter", "x", "j", "x"]) await owner.keyboard.press(key);
+  await expect(owner.getByText("2 selected")).toBeVisible();
+
+  await pick(owner, "Shift+L", "x".repeat(41), "Add the label");
+  await expect(owner.getByRole("alert")).toContainText("Too many characters in the label");
+  await expect(card(owner, first)).not.toContainText("xxx");
+  await pick(owner, "Shift+L", "Shipping", "Add the label");
+  await expect(card(owner, first)).toContainText("shipping");
+  await pick(owner, "s", "cancel", "Cancelled");
+  await expect(column(owner, "Done").getByRole("article")).toHaveCount(2);
+  await expect(link(second)).toBeFocused();
+  await owner.keyboard.press("Escape");
+  await pick(owner, "a", "Me");
+  await expect(card(owner, second).getByRole("img", { name: "Assigned to Owner" })).toBeVisible();
+
+  await owner.keyboard.press("Shift+F");
+  await pick(owner, "f", "ship", "shipping");
+  await expect(owner).toHaveURL(`${team.boardUrl}?label=shipping`);
+  await owner.keyboard.press("v");
+  await expect(owner).toHaveURL(`${team.boardUrl}?label=shipping&view=list`);
+  await owner.reload();
+  await expect(owner.getByRole("article")).toHaveText([/Returns/, /Parcel tracking/]);
+  await owner.getByRole("checkbox", { name: "Select all shown in Done" }).check();
+  await audit(owner, "list");
+  await owner.keyboard.press("m");
+  await expect(owner.getByRole("article")).toHaveText([/Returns/]);
+  await expect(owner.getByText("1 selected")).toBeVisible();
+  await pick(owner, "f", "urgent", "Urgent");
+  await expect(owner.getByText("No issue matches")).toBeVisible();
+
+  await pick(owner, "ControlOrMeta+k", "gift car", "Gift cards");
+  await expect(owner).toHaveURL(new RegExp(`/issues/${other}$`));
+});
+
+test("the theme follows the system until one is chosen, and single keys can be turned off", async ({ owner }) => {
+  const [body, light, dark] = [owner.locator("body"), "rgb(245, 247, 248)", "rgb(12, 15, 17)"];
+  await expect(column(owner, "Draft")).toBeVisible();
+  await expect(body).toHaveCSS("background-color", light);
+  await owner.emulateMedia({ colorScheme: "dark" });
+  await expect(body).toHaveCSS("background-color", dark);
+  await pick(owner, "ControlOrMeta+k", "light th", "Light theme");
+  await expect(body).toHaveCSS("background-color", light);
+  await owner.reload();
+  await expect(column(owner, "Draft")).toBeVisible();
+  await expect(body).toHaveCSS("background-color", light);
+
+  await owner.keyboard.press("?");
+  const sheet = owner.getByRole("dialog", { name: "Keyboard shortcuts" });
+  await expect(sheet).toContainText("Change priority");
+  await sheet.getByRole("switch").click();
+  await owner.keyboard.press("Escape");
+  await expect(sheet).toHaveCount(0);
+  await owner.keyboard.press("v");
+  await pick(owner, "ControlOrMeta+k", "my issues");
+  await expect(owner).toHaveURL(/\?assignee=me$/);
 });

@@ -22,6 +22,26 @@ export async function choose(page, label, item) {
   await page.getByRole("menu").getByText(item, { exact: true }).click();
 }
 
+/** Opens a chooser by its key, types until `choice` is the one marked, and takes it. */
+export async function pick(page, key, typed, choice = typed) {
+  await page.keyboard.press(key);
+  await expect(page.getByRole("dialog").getByRole("combobox")).toBeFocused();
+  await page.keyboard.type(typed);
+  await expect(page.getByRole("option", { selected: true })).toContainText(choice);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("combobox", { name: /^(Find|Filter|\w+ of )/ })).toHaveCount(0);
+}
+
+/** Presses Tab until the control has the focus, which shows that a keyboard can reach it. */
+export async function tabTo(page, control) {
+  await expect(control).toBeVisible();
+  for (let presses = 0; presses < 60; presses++) {
+    if (await control.evaluate((element) => element === document.activeElement)) return;
+    await page.keyboard.press("Tab");
+  }
+  await expect(control).toBeFocused();
+}
+
 export async function send(page, text) {
   await field(page, "Message").fill(text);
   await page.keyboard.press("Enter");
