@@ -1,18 +1,23 @@
+import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { ConvexHttpClient } from "convex/browser";
 import { api } from "../../convex/_generated/api";
 import { startClerk } from "../support/clerk";
-import { startWorld } from "../support/world";
+import { createMachine, type Machine } from "../support/machine";
+import { startWorld, type World } from "../support/world";
 import { audit } from "./audit";
 import { button, column, field, giveFile } from "./pages";
 
-let clerk;
-let world;
+let clerk: Awaited<ReturnType<typeof startClerk>>;
+let world: World;
+let laptop: Machine;
 test.beforeAll(async () => {
   clerk = await startClerk();
   world = await startWorld({ host: "none", env: clerk.env });
+  laptop = createMachine(join(world.dir, "laptop"));
 });
 test.afterAll(async () => {
+  await laptop?.stopAll();
   await world?.close();
   clerk.close();
 });
@@ -54,7 +59,6 @@ test("an owner and a teammate sign in with Clerk, and the teammate's command lin
 
   await teammate.goto(`${world.url}/w/${world.slug}/settings/profile`);
   await button(teammate, "Make a sign-in link").click();
-  const laptop = await world.addMachine("laptop");
   await laptop.cli("login", await field(teammate, "Sign-in link").inputValue());
   await expect(teammate.getByRole("list", { name: "Devices" })).toContainText("Command line on");
   await laptop.cli("host", "connect", world.url, (await laptop.json("host", "code")).code);

@@ -1,7 +1,9 @@
 import { api } from "../../convex/_generated/api";
+import { AUTOPILOT } from "../../convex/domain/automation";
+import { PAUSE } from "../support/world";
 import { audit } from "./audit";
 import { expect, test } from "./fixtures";
-import { button, field, region } from "./pages";
+import { button, choose, field, region } from "./pages";
 
 test("a project is added and configured, and a refused setting stays in its field", async ({ owner }) => {
   await owner.getByRole("link", { name: "Settings" }).click();
@@ -45,21 +47,52 @@ test("a repository is picked from a list, and its automation is saved", async ({
   await expect(owner.getByRole("link", { name: "Create a GitHub App" })).toBeVisible();
   await button(owner, "Add project").click();
 
-  const automation = region(owner, "Automation");
-  await expect(automation.getByRole("switch")).toHaveCount(5);
-  for (const each of await automation.getByRole("switch").all()) await each.click();
+  const save = async (name) => {
+    await button(region(owner, name), "Save").click();
+    await expect(region(owner, name).getByText("Saved")).toBeVisible();
+  };
+  const flip = (name) => owner.getByRole("switch", { name }).click();
+  const stored = async () =>
+    (await world.client.query(api.projects.list, world.scope)).find(({ key }) => key === "BIL");
+  await flip("Autopilot");
+  await expect(button(owner, "Plans are approved by: The reviewer")).toBeVisible();
+  await choose(owner, "Merge method", "Rebase");
+  await save("Automation");
+  expect(await stored()).toMatchObject({ automation: { ...AUTOPILOT, document: false }, mergeMethod: "rebase" });
+  for (const name of ["Answer CI failures", "Re-run failed jobs once", "Document after merge"]) await flip(name);
+  await expect(owner.getByRole("switch", { name: "Autopilot" })).not.toBeChecked();
+  await save("Automation");
+
+  await choose(owner, "Reviewer's agent", "Codex");
+  await field(owner, "Instructions").fill("Mind the rounding.");
+  await save("Reviewer");
   await field(owner, "Ignored checks").fill("codecov/*\nLint, slow\n");
   await field(owner, "Trusted bots").fill("@review-bot, other[bot]");
   await field(owner, "Deployment environment").fill("staging");
-  await button(automation, "Save").click();
-  await expect(automation.getByText("Saved")).toBeVisible();
+  await save("Checks, bots and deployments");
   await expect(field(owner, "Trusted bots")).toHaveValue("review-bot\nother[bot]");
-  expect((await world.client.query(api.projects.list, world.scope)).find(({ key }) => key === "BIL")).toMatchObject({
-    automation: { createPr: false, answerCi: false, answerReviews: false, rerunFailed: true, mentionOnly: true },
+  expect(await stored()).toMatchObject({
+    automation: { autoMerge: true, answerCi: false, rerunFailed: true, document: true },
+    reviewerAgent: "codex",
+    reviewerInstructions: "Mind the rounding.",
     ignoredChecks: ["codecov/*", "Lint, slow"],
     deploymentEnvironment: "staging",
   });
   await audit(owner, "project");
+});
+
+test("a paused project shows its last run draining", async ({ owner, team, world }) => {
+  await world.addRepository("OPS");
+  const key = await world.startIssue([PAUSE], { project: "OPS" });
+  await world.waitForStatus(key, "in-progress");
+  await owner.goto(`${team.boardUrl}/settings/projects/OPS`);
+  const state = region(owner, "Pause").getByRole("status");
+  await button(owner, "Pause project").click();
+  await expect(state).toHaveText("Paused and draining: 1 run left.");
+  await team.cancel(key);
+  await expect(state).toHaveText("Paused and drained: no run is left.");
+  await button(owner, "Resume project").click();
+  await expect(state).toHaveText("Taking work.");
 });
 
 test("only a host's owner can share it, and a member gets a command that enrols theirs", async ({

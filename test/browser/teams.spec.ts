@@ -8,7 +8,9 @@ const settings = (page, name) => page.getByRole("navigation", { name: "Settings"
 const controls = (page) =>
   page
     .getByRole("main")
-    .locator(":is(input, textarea:not([readonly]), button:not([aria-label=Copy])):enabled, [role=switch]:not([data-disabled])");
+    .locator(
+      ":is(input, textarea:not([readonly]), button:not([aria-label=Copy])):enabled, [role=switch]:not([data-disabled])",
+    );
 
 test("a new role changes what open tabs offer, and removal empties them, all without a reload", async ({
   owner,
@@ -87,9 +89,10 @@ test("an admin revokes an invitation and a device, makes a workspace, and leaves
   await audit(admin, "profile");
 
   await settings(admin, "Workspace");
-  await field(admin, "New workspace").fill("Research");
   await audit(admin, "workspace");
-  await button(admin, "Create workspace").click();
+  await button(admin, "New workspace…").click();
+  await field(admin, "Name").fill("Research");
+  await confirm(admin, "Create");
   await expect(admin).toHaveURL(/\/w\/research$/);
   await choose(admin, "Workspace", "Team");
   await expect(admin).toHaveURL(team.boardUrl);

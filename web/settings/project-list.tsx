@@ -20,7 +20,7 @@ export function ProjectList(): ReactNode {
       <PageHeading title="Projects">A project is a repository and the rules for its runs.</PageHeading>
       {projects.length > 0 && (
         <ul aria-label="Projects" className="panel divide-y overflow-hidden">
-          {projects.map(({ key, repository, defaultAgent }) => (
+          {projects.map(({ key, repository, defaultAgent, paused }) => (
             <li key={key}>
               <Link
                 href={pathOf(key)}
@@ -28,6 +28,7 @@ export function ProjectList(): ReactNode {
               >
                 <span className="min-w-10 font-semibold">{key}</span>
                 <span className="flex-1 truncate text-muted">{repositoryName(repository)}</span>
+                {paused && <span className="chip shrink-0">Paused</span>}
                 <span className="chip max-sm:hidden">
                   <AgentIcon agent={defaultAgent} /> {agentLabel(defaultAgent)}
                 </span>
@@ -42,7 +43,9 @@ export function ProjectList(): ReactNode {
           <NewProjectForm onAdded={(key) => navigate(pathOf(key))} />
         </Section>
       ) : (
-        <Callout tone="info">To add or change a project, ask an admin.</Callout>
+        <Callout tone="info">
+          {projects.length === 0 && "There is none yet. "}To add or change a project, ask an admin.
+        </Callout>
       )}
     </>
   );

@@ -8,7 +8,10 @@ import { Labelled, TextField } from "../ui/form";
 import { Callout, EmptyState, Loading } from "../ui/states";
 import { useWorkspace } from "../workspace/workspace";
 import { AutomationForm } from "./automation-form";
+import { ChecksForm } from "./checks-form";
 import { PageHeading, SaveForm, Section } from "./parts";
+import { PauseSection } from "./pause";
+import { ReviewerForm } from "./reviewer-form";
 import { Secrets } from "./secrets";
 
 export function ProjectSettings({ projectKey }: { projectKey: string }): ReactNode {
@@ -20,12 +23,24 @@ export function ProjectSettings({ projectKey }: { projectKey: string }): ReactNo
     <>
       <PageHeading title={project.key}>{repositoryName(project.repository)}</PageHeading>
       {!isAdmin && <Callout tone="info">To change these settings, ask an admin.</Callout>}
+      <PauseSection project={project.key} />
       <Section title="Repository and runs">
         <ProjectForm project={project} />
       </Section>
       <Section title="Automation" hint="An issue can override each switch in its sidebar.">
         <AutomationForm project={project} />
       </Section>
+      <Section
+        title="Reviewer"
+        hint="It judges plans and pull requests in a session of its own, and publishes nothing."
+      >
+        <ReviewerForm project={project} />
+      </Section>
+      {project.repository.kind === "github" && (
+        <Section title="Checks, bots and deployments">
+          <ChecksForm project={project} />
+        </Section>
+      )}
       <Secrets project={project.key} />
     </>
   );

@@ -7,13 +7,13 @@ import { convex } from "../backend/client";
 import { ActionDialog } from "../ui/action-dialog";
 import { Avatar } from "../ui/avatar";
 import { Button, buttonClass } from "../ui/button";
-import { Form, TextField } from "../ui/form";
-import { Refusal } from "../ui/states";
-import { useAttempt } from "../ui/use-attempt";
+import { TextField } from "../ui/form";
 import { capitalize } from "../ui/words";
 import { boardPath } from "../workspace/paths";
 import { useWorkspace } from "../workspace/workspace";
+import { NewWorkspaceDialog } from "./new-workspace-dialog";
 import { PageHeading, SaveForm, Section } from "./parts";
+import { PauseSection } from "./pause";
 import { Row, Rows } from "./rows";
 import { useMembership } from "./use-membership";
 
@@ -22,6 +22,7 @@ export function WorkspaceSettings(): ReactNode {
   return (
     <>
       <PageHeading title="Workspace">A team, with its own board, members, projects and hosts.</PageHeading>
+      <PauseSection />
       {isAdmin && (
         <Section title="Name" hint="Its address stays the same, so links keep working.">
           <SaveForm
@@ -43,6 +44,7 @@ export function WorkspaceSettings(): ReactNode {
 function YourWorkspaces(): ReactNode {
   const { workspaceId } = useWorkspace();
   const { workspaces } = useMembership();
+  const [creating, setCreating] = useState(false);
   const mayCreate = workspaces.some(({ role }) => hasRole(role, "admin"));
   return (
     <Section
@@ -66,28 +68,13 @@ function YourWorkspaces(): ReactNode {
           </Row>
         ))}
       </Rows>
-      {mayCreate && <NewWorkspace />}
-    </Section>
-  );
-}
-
-function NewWorkspace(): ReactNode {
-  const [name, setName] = useState("");
-  const { run, error, pending } = useAttempt();
-  const create = async (): Promise<void> =>
-    navigate(boardPath((await convex.mutation(api.workspaces.create, { name })).slug));
-  return (
-    <>
-      <Form className="flex flex-wrap items-end gap-3" onSubmit={() => run(create)}>
-        <div className="min-w-36 flex-1">
-          <TextField label="New workspace" placeholder="Its name" required value={name} onChange={setName} />
-        </div>
-        <Button type="submit" disabled={pending}>
-          Create workspace
+      {mayCreate && (
+        <Button className="self-start" onClick={() => setCreating(true)}>
+          New workspace…
         </Button>
-      </Form>
-      <Refusal error={error} />
-    </>
+      )}
+      {creating && <NewWorkspaceDialog onClose={() => setCreating(false)} />}
+    </Section>
   );
 }
 
