@@ -8,7 +8,7 @@ import type { Step } from "../support/agent";
 import { enrolHost, type FleetHost, processesUnder } from "../support/fleet";
 import { until } from "../support/machine";
 import { commits, REPOSITORY, startWorld } from "../support/world";
-import { hasSandbox } from "../support/worlds";
+import { hasSandbox, needsOwnServer } from "../support/worlds";
 
 const confined = (await hasSandbox()) ? [] : ["--trust-agents"];
 
@@ -120,6 +120,7 @@ describe.concurrent("a fleet", () => {
   });
 
   test("a run that finishes while the backend is down reports later, once and in order, and frees its slot", async (context) => {
+    needsOwnServer(context);
     const world = await fleet(context);
     const issue = await world.startIssue([
       {
@@ -146,6 +147,7 @@ describe.concurrent("a fleet", () => {
   });
 
   test("what a host had not sent when it was killed arrives after its restart", async (context) => {
+    needsOwnServer(context);
     const world = await fleet(context);
     const issue = await world.startIssue([
       {

@@ -6,7 +6,7 @@ import { readJson } from "../../host/json-file";
 import { enrolHost } from "../support/fleet";
 import { createMachine, pathWithoutSandbox, until } from "../support/machine";
 import { REPOSITORY } from "../support/world";
-import { sharedWorld } from "../support/worlds";
+import { needsOwnServer, sharedWorld } from "../support/worlds";
 
 const world = sharedWorld({ host: "trusted" });
 
@@ -90,7 +90,8 @@ test("a host that is too old for its backend says so, there and on the board", a
   expect(await listed("old")).toMatchObject({ online: false, problem: expect.stringContaining("too old") });
 });
 
-test("the board outlives a ban of its own host, across a restart too", async () => {
+test("the board outlives a ban of its own host, across a restart too", async (context) => {
+  needsOwnServer(context);
   const [{ name }] = await world.json("host", "list");
   await world.cli("host", "ban", name);
   await until(() => world.serverLog().includes("takes no more work"));

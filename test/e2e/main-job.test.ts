@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { WEBHOOK_PATH } from "../../convex/domain/github";
 import { script } from "../support/agent";
+import { SHARED_DEPLOYMENT } from "../support/deployment";
 import { until } from "../support/machine";
 import { REPOSITORY } from "../support/world";
 import { ownWorld } from "../support/worlds";
@@ -76,7 +77,7 @@ test("an issue becomes a merged pull request, and all of it is there after a res
   expect(await json("issue", "view", "ENG-1")).toEqual(merged);
   expect(await cli("issue", "log", "ENG-1")).toBe(log);
   expect(await json("issue", "list")).toMatchObject([{ id: "ENG-1", status: "merged" }]);
-  expect(await (await fetch(world.url)).text()).toContain("<title>Slipway</title>");
+  if (!SHARED_DEPLOYMENT) expect(await (await fetch(world.url)).text()).toContain("<title>Slipway</title>");
 });
 
 test("an unsigned or wrongly signed delivery gets 401 and changes nothing", async () => {
@@ -84,7 +85,7 @@ test("an unsigned or wrongly signed delivery gets 401 and changes nothing", asyn
   const issue = await world.startIssue([{ write: "a.txt", content: "a" }, { commit: "Add a" }]);
   await world.waitForStatus(issue, "ready-for-review");
 
-  const unsigned = await fetch(world.url + WEBHOOK_PATH, {
+  const unsigned = await fetch(world.siteUrl + WEBHOOK_PATH, {
     method: "POST",
     body: "{}",
     headers: { "X-GitHub-Event": "ping" },
@@ -92,7 +93,7 @@ test("an unsigned or wrongly signed delivery gets 401 and changes nothing", asyn
   expect(unsigned.status).toBe(401);
   // Otherwise a poll could bring the same news.
   world.github.failNext("GET /repos/", 503, Number.POSITIVE_INFINITY);
-  world.github.setWebhook({ url: world.url + WEBHOOK_PATH, secret: "another secret" });
+  world.github.setWebhook({ url: world.siteUrl + WEBHOOK_PATH, secret: "another secret" });
   await world.github.closePullRequest(REPOSITORY, 1);
   expect(world.github.deliveries.at(-1)).toMatchObject({ status: 401 });
   expect((await world.view(issue)).status).toBe("ready-for-review");

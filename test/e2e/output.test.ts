@@ -5,7 +5,7 @@ import { api } from "../../convex/_generated/api";
 import { downloadFile } from "../../host/http";
 import type { Step } from "../support/agent";
 import { commits, REPOSITORY, WEBHOOK_SECRET } from "../support/world";
-import { busyWorld } from "../support/worlds";
+import { busyWorld, needsOwnServer } from "../support/worlds";
 
 const HOST_SECRETS = { GITHUB_TOKEN: "host-github-value", AWS_SECRET_ACCESS_KEY: "host-cloud-value" };
 const afterLimit = {
@@ -166,7 +166,8 @@ describe.concurrent("secrets", () => {
     for (const part of ["tangerine", "orbit", ...KEY_LINES]) expect(shown).not.toContain(part);
   });
 
-  test("the agent's environment holds no credential of the host, GitHub, Slipway or another project", async () => {
+  test("the agent's environment holds no credential of the host, GitHub, Slipway or another project", async (context) => {
+    needsOwnServer(context);
     const issue = await world.startIssue([{ run: "{ env; git config --list; } > .git/seen; echo Written" }]);
     await world.waitForText(issue, "Written");
     const { checkout, home } = await world.foldersOf(issue);

@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, onTestFinished, vi } from "vitest";
+import { afterAll, beforeAll, onTestFinished, type TestContext, vi } from "vitest";
 import { probeConfinement } from "../../host/sandbox/confinement";
+import { SHARED_DEPLOYMENT } from "./deployment";
 import { startWorld, type World, type WorldOptions } from "./world";
 
 /** A world for the current test alone. */
@@ -32,4 +33,9 @@ export async function hasSandbox() {
     throw new Error(`SLIPWAY_TEST_SANDBOX is set, but ${confinement.reason}`);
   }
   return confinement.kind === "sandbox";
+}
+
+/** Skips a test of `slipway start` or its files when the suite is pointed at a running deployment. */
+export function needsOwnServer({ skip }: TestContext) {
+  skip(Boolean(SHARED_DEPLOYMENT), "The backend is not this test's own.");
 }
