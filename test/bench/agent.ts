@@ -1,0 +1,83 @@
+import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { Readable, Writable } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
+import { agent, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk/unstable";
+import { z } from "zod";
+import { now, paced, stamp } from "./clock";
+import { prose } from "./prose";
+
+// A scripted ACP agent that says when things reach it. A prompt or a steering message may hold a task in JSON.
+
+export interface Task {
+  /** Keeps the turn open until it is cancelled. */
+  stay?: boolean;
+  commit?: boolean;
+  /** Chunks that each hold their own time. They begin at a random moment of the first interval. */
+  ticks?: { count: number; everyMs: number };
+  /** One message. */
+  message?: { chunks: number; bytes: number; everyMs: number };
+  /** Whole entries: messages, thoughts and tool calls. */
+  events?: { count: number; bytes: number };
+}
+
+const born = now() - 1000 * process.uptime();
+let [cwd, cancel] = ["", () => {}];
+
+async function perform(name: string, { sessionId, prompt }, client): Promise<Task> {
+  const heard = stamp(name);
+  const send = (update) => client.notify("session/update", { sessionId, update });
+  const say = (text: string, messageId: string = randomUUID(), sessionUpdate = "agent_message_chunk") =>
+    send({ sessionUpdate, messageId, content: { type: "text", text } });
+  await say(stamp("born", born) + heard);
+
+  const task: Task = JSON.parse(/^Task: (.*)$/m.exec(prompt.map(({ text }) => text).join("\n"))?.[1] ?? "{}");
+  const { commit, ticks, message, events } = task;
+  const id = randomUUID();
+  if (commit) {
+    writeFileSync(`${cwd}/${id}.txt`, id);
+    execFileSync("sh", ["-c", "git add . && git commit -qm 'Add a file'"], { cwd });
+  }
+  if (ticks) {
+    await delay(Math.random() * ticks.everyMs);
+    await paced(ticks.count, ticks.everyMs, (n) => say(`${stamp("tick")}of output.${n % 10 === 9 ? "\n\n" : " "}`, id));
+  }
+  if (message) await paced(message.chunks, message.everyMs, (n) => say(prose(n, message.bytes), id));
+  for (let n = 0; events && n < events.count; n++) {
+    const text = prose(n, events.bytes);
+    if (n % 3 < 2) await say(text, String(n), n % 3 ? "agent_thought_chunk" : "agent_message_chunk");
+    else {
+      const content = [{ type: "content", content: { type: "text", text } }];
+      const call = { toolCallId: String(n), title: `Search ${n}`, kind: "search", status: "completed", content };
+      await send({ sessionUpdate: "tool_call", ...call });
+    }
+  }
+  if (ticks || message || events) await say(stamp("done"));
+  return task;
+}
+
+const app = agent({ name: "benchmark-agent" })
+  .onRequest("initialize", () => ({
+    protocolVersion: PROTOCOL_VERSION,
+    agentCapabilities: {},
+    authMethods: [],
+    _meta: { steering: { supported: true } },
+  }))
+  .onRequest("session/new", ({ params }) => {
+    cwd = params.cwd;
+    return { sessionId: randomUUID() };
+  })
+  .onRequest("session/prompt", async ({ params, client }) => {
+    const cancelled = new Promise<void>((resolve) => (cancel = resolve));
+    if (!(await perform("held", params, client)).stay) return { stopReason: "end_turn" };
+    await cancelled;
+    return { stopReason: "cancelled" };
+  })
+  .onRequest("_session/steering", z.any(), ({ params, client }) => {
+    void perform("steered", params, client);
+    return { outcome: "injected" };
+  })
+  .onNotification("session/cancel", () => cancel());
+
+app.connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin))).closed.finally(process.exit);

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { now, repeat } from "./clock";
+import { runTime, startBareAgent } from "./floors";
+import type { Repository } from "./repositories";
+import type { Rig } from "./rig";
+
+type BareAgent = Awaited<ReturnType<typeof startBareAgent>>;
+
+/** An agent, and the way to see when it holds a prompt. Each function is called before the prompt is sent. */
+export interface Subject {
+  name: string;
+  script: string;
+  body: string;
+  expectInRun(issue: string): Promise<() => Promise<number>>;
+  expectBare(agent: BareAgent): () => Promise<number>;
+}
+
+let projects = 0;
+
+/** Takes samples of the time from Todo until the agent holds the prompt. */
+export function dispatcher(rig: Rig, subject: Subject) {
+  async function addProject(path: string) {
+    const key = `P${++projects}`;
+    await rig.addProject(key, path, { defaultAgent: subject.name });
+    return key;
+  }
+
+  async function dispatch(project: string, beforehand = () => {}) {
+    const issue = await rig.create({ project, body: subject.body });
+    const heldAt = await subject.expectInRun(issue);
+    await rig.quiet();
+    beforehand();
+    const start = now();
+    await rig.move(issue, "todo");
+    const ms = (await heldAt()) - start;
+    await rig.move(issue, "cancelled");
+    return ms;
+  }
+
+  return {
+    /** The first run only makes the project a recently active one. */
+    async warm(count: number, repository: Repository, { moveBase = false } = {}) {
+      const project = await addProject(repository.path);
+      await dispatch(project);
+      return repeat(count, () => dispatch(project, moveBase ? repository.moveBase : undefined));
+    },
+
+    /** Each sample is the first run of a project whose repository the host has never seen. */
+    cold: (count: number, repository: Repository) =>
+      repeat(count, async () => dispatch(await addProject(repository.copy()))),
+
+    /** `git clone` and the agent's start by hand. `ready` is the part after its session has opened. */
+    async bare(count: number, repository: Repository) {
+      const samples = await repeat(count, async () => {
+        await rig.quiet();
+        const [checkout, start] = [join(rig.dir, randomUUID()), now()];
+        await runTime("git", ["clone", "--quiet", repository.path, checkout], rig.machine.env);
+        const agent = await startBareAgent(subject.script, checkout, rig.machine.env);
+        const [heldAt, opened] = [subject.expectBare(agent), now()];
+        agent.prompt();
+        const held = await heldAt();
+        await agent.stop();
+        return { whole: held - start, ready: held - opened };
+      });
+      return { whole: samples.map(({ whole }) => whole), ready: samples.map(({ ready }) => ready) };
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import { repeat, timesIn } from "../clock";
+import { dispatcher } from "../dispatcher";
+import { runTime, startRelay } from "../floors";
+import { generateRepository } from "../repositories";
+import { type Bench, type Rig, startRig, task } from "../rig";
+
+function scripted(rig: Rig) {
+  return dispatcher(rig, {
+    name: "scripted",
+    script: rig.agent,
+    body: task({ stay: true }),
+    async expectInRun(issue) {
+      const viewer = await rig.owner.follow(issue);
+      return () => viewer.time("held").finally(viewer.stop);
+    },
+    expectBare: (agent) => async () => timesIn(await agent.nextLineWith("held-"), "held")[0],
+  });
+}
+
+export async function measure(bench: Bench) {
+  const { report, some } = bench;
+  const [warmRig, coldRig] = [await startRig(bench), await startRig(bench, { spares: false })];
+  const [small, big] = [1, some(20_000)].map((files) => generateRepository(warmRig.dir, files));
+  const [warm, cold] = [scripted(warmRig), scripted(coldRig)];
+
+  // A move and a claim must each be on disk, and the claim asks the remote.
+  const relay = await startRelay(bench, warmRig);
+  const askRemote = () => runTime("git", ["ls-remote", small.path], warmRig.machine.env);
+  const floor = await repeat(some(20), async () => (await relay.trip()) + (await relay.trip()) + (await askRemote()));
+  report.add("dispatchWarmMs", await warm.warm(some(20), small), { floor, target: 50 });
+  report.add("dispatchWarmBigMs", await warm.warm(some(5), big, { moveBase: true }), { floor, target: 150 });
+  await warmRig.quiet();
+
+  for (const [key, repository, count, target] of [
+    ["dispatchColdMs", small, some(7), "2.5x"],
+    ["dispatchColdBigMs", big, some(3), "1.2x"],
+  ]) {
+    const samples = await cold.cold(count, repository);
+    report.add(key, samples, { floor: (await cold.bare(count, repository)).whole, target });
+  }
+}

@@ -1,0 +1,44 @@
+import { table } from "../../cli/output";
+
+/** By nearest rank, so it is always a value that was measured. */
+export function percentile(samples: number[], rank: number) {
+  if (samples.length === 0 || !samples.every((sample) => sample >= 0))
+    throw new Error(`These are not measurements: [${samples.slice(0, 20)}]`);
+  return samples.toSorted((a, b) => a - b)[Math.ceil((rank / 100) * samples.length) - 1];
+}
+
+const round = (value: number) => Math.round(value * 100) / 100;
+
+interface Comparison {
+  /** Samples of the least work that could do the same job. */
+  floor?: number[];
+  /** A value, or a multiple of the floor such as "2.5x". */
+  target?: number | `${number}x`;
+  rank?: number;
+}
+
+/** The figures of one run, as a flat object and as a table. */
+export class Report {
+  readonly figures: Record<string, number> = {};
+  private readonly rows = [["Key", "Value", "p95", "Samples", "Floor", "× floor", "Target", ""]];
+
+  /** The figure is the median unless `rank` says otherwise, and its floor is taken at the same rank. */
+  add(key: string, measured: number | number[], { floor, target, rank = 50 }: Comparison = {}) {
+    const samples = [measured].flat();
+    const value = percentile(samples, rank);
+    const least = floor && percentile(floor, rank);
+    const p95 = rank === 50 && samples.length >= 20 ? percentile(samples, 95) : undefined;
+    const named = (word: string) => key.replace(/(Ms|Mb|Kb|)$/, `${word}$1`);
+    for (const [name, figure] of Object.entries({ [key]: value, [named("P95")]: p95, [named("Floor")]: least }))
+      if (figure !== undefined) this.figures[name] = round(figure);
+
+    const limit = typeof target === "string" ? Number.parseFloat(target) * least : target;
+    const cells = [value, p95, samples.length, least, least && value / least].map((cell) => cell && round(cell));
+    const verdict = limit === undefined ? "" : value <= limit ? "met" : "MISSED";
+    this.rows.push([key, ...cells, target, verdict].map((cell) => String(cell ?? "")));
+  }
+
+  toString() {
+    return table(this.rows);
+  }
+}
