@@ -81,6 +81,7 @@ import type * as hosts from "../hosts.js";
 import type * as http from "../http.js";
 import type * as inbox from "../inbox.js";
 import type * as issues from "../issues.js";
+import type * as live from "../live.js";
 import type * as members from "../members.js";
 import type * as model_access from "../model/access.js";
 import type * as model_activity from "../model/activity.js";
@@ -253,6 +254,7 @@ declare const fullApi: ApiFromModules<{
   http: typeof http;
   inbox: typeof inbox;
   issues: typeof issues;
+  live: typeof live;
   members: typeof members;
   "model/access": typeof model_access;
   "model/activity": typeof model_activity;

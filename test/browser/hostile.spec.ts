@@ -19,6 +19,7 @@ test("HTML, script links and remote images from a person or an agent neither run
     `<img src="${remote}" onerror="${RUN}">`,
     `Inline <svg onload="${RUN}"></svg> and &lt;b&gt; <iframe src="${remote}"></iframe>`,
     `[first trap](javascript:${RUN}) [second trap](JaVa&#115;cript:${RUN}) [third trap](data:text/html,x)`,
+    `\`\`\`html\n<img src="${remote}" onload="${RUN}">\n\`\`\``,
     `![pixel](${remote}) [safe](${world.url}/docs)`,
   ].join("\n\n");
   const requested = [];
@@ -29,8 +30,9 @@ test("HTML, script links and remote images from a person or an agent neither run
   await owner.getByRole("link", { name: "<img src=x" }).click();
   await expect(said(owner, "The end")).toBeVisible();
   await expect(said(owner, `<script>${RUN}</script>`)).toHaveCount(2);
-  await expect(transcript(owner).locator(".markdown :is(script, img, iframe, svg, b)")).toHaveCount(0);
-  await expect(transcript(owner).getByRole("link")).toHaveText(["Image: pixel", "safe", "Image: pixel", "safe"]);
+  await expect(transcript(owner).locator(".hljs-name")).toHaveText(["img", "img"]);
+  await expect(transcript(owner).locator(".markdown :is(script, img, iframe, svg:not(.lucide), b)")).toHaveCount(0);
+  await expect(transcript(owner).locator(".markdown a")).toHaveText(["Image: pixel", "safe", "Image: pixel", "safe"]);
 
   await openTab(owner, "Description");
   await owner
@@ -46,6 +48,19 @@ test("Markdown nested too deeply to parse is shown as plain text", async ({ owne
   const body = `${">".repeat(20_000)} deep`;
   await team.open(owner, await team.createIssue({ title: "Nested", body }));
   await expect(owner.getByRole("region", { name: "Description" }).getByRole("paragraph")).toHaveText(body);
+});
+
+test("a long title, right-to-left text and emoji stay inside a phone's screen", async ({ owner, team }) => {
+  const text = `مرحبا بالعالم 👩‍👩‍👧‍👦 ${"W".repeat(150)}`;
+  const key = await team.createIssue({ title: text, body: `${text}\n\n- ${text}\n\n\`${text}\`` });
+  await owner.setViewportSize({ width: 375, height: 700 });
+  await team.open(owner, key);
+  const description = owner.getByRole("region", { name: "Description" });
+  await expect(description.getByRole("paragraph").first()).toHaveCSS("direction", "rtl");
+  for (const part of [description, field(owner, "Title"), owner.locator("html")]) {
+    expect(await part.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+  }
+  await expect(button(owner, "Start")).toBeInViewport({ ratio: 1 });
 });
 
 test("an uploaded page or SVG is only ever downloaded, and a picture is shown", async ({ owner, team }) => {

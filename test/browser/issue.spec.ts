@@ -14,7 +14,9 @@ test("a draft's title, description and properties are edited in place, and refus
   await button(owner, "Edit description").click();
   await field(owner, "Description").fill("- one\n- two");
   await button(owner, "Save").click();
-  await choose(owner, "Assignee", "Owner");
+  await expect(button(owner, "Edit description")).toBeVisible();
+  await owner.keyboard.press("a");
+  await owner.getByRole("menuitemradio", { name: "Owner" }).click();
   await choose(owner, "Create pull requests", "Off");
   await field(owner, "Add a label").fill("Backend");
   await owner.keyboard.press("Enter");
@@ -30,7 +32,7 @@ test("a draft's title, description and properties are edited in place, and refus
   await expect(field(owner, "Add a blocker")).toHaveValue("ENG-9999");
 
   await owner.reload();
-  await expect(owner).toHaveTitle(`${key} New title · Slipway`);
+  await expect(owner).toHaveTitle(new RegExp(`${key} New title · Slipway$`));
   await expect(owner.getByRole("region", { name: "Description" }).getByRole("listitem")).toHaveText(["one", "two"]);
   await expect(field(owner, "Base branch")).toHaveValue("release");
   for (const name of ["Assignee: Owner", "Create pull requests: Off", "Remove backend"]) {

@@ -25,6 +25,7 @@ test("a pull request shows its checks, reviews, conflict and deployment, and its
     await choose(owner, name, "Off");
     await expect(button(owner, `${name}: Off`)).toBeVisible();
   }
+  await world.waitFor(key, ({ automation }) => automation.answerCi === false && automation.answerReviews === false);
   const pull = pullCard(owner, number);
 
   for (const name of ["build", "docs", "types", "unit"]) await github.reportCheck(REPOSITORY, branch, name, "success");

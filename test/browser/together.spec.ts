@@ -1,9 +1,36 @@
 import { script } from "../support/agent";
+import { PAUSE } from "../support/world";
+import { audit } from "./audit";
+import { CONTROLS } from "./controls";
 import { expect, test } from "./fixtures";
-import { button, card, column, dragOver, field, openTab, said, send, status, transcript } from "./pages";
+import { button, card, choose, column, details, dragOver, field, openTab, region, said, send, status } from "./pages";
 
-test("two people see the same card move and the same text stream in, with no reload", async ({ owner, team }) => {
+/** Puts a page's connection to the backend in the test's hands. It takes effect when the page next loads. */
+async function wireOf(page) {
+  let [up, socket] = [true, undefined];
+  await page.routeWebSocket(/\/sync$/, (route) => {
+    socket = route;
+    return up ? route.connectToServer() : route.close();
+  });
+  return {
+    cut() {
+      up = false;
+      return socket.close();
+    },
+    mend() {
+      up = true;
+    },
+  };
+}
+
+test("two people watch and steer one agent, and one who loses the connection misses nothing", async ({
+  owner,
+  team,
+  world,
+}) => {
   const teammate = await team.join("Teammate", "member");
+  const wire = await wireOf(teammate);
+  await teammate.reload();
   let loads = 0;
   for (const page of [owner, teammate]) page.on("load", () => loads++);
 
@@ -18,22 +45,32 @@ test("two people see the same card move and the same text stream in, with no rel
     await expect(said(page, "Reading the code")).toBeVisible();
   }
 
-  const words = Array.from({ length: 60 }, (_, index) => `word${index}`).join(" ");
+  await send(teammate, script({ say: "The first half", chunks: 5 }, PAUSE, { say: " and the second", chunks: 5 }));
   for (const page of [owner, teammate]) {
-    await transcript(page).evaluate((element) => {
-      window.lengths = new Set();
-      new MutationObserver(() => {
-        const streaming = [...element.querySelectorAll("p")].find((each) => each.textContent.startsWith("word0"));
-        if (streaming) window.lengths.add(streaming.textContent.length);
-      }).observe(element, { subtree: true, childList: true, characterData: true });
-    });
-  }
-  await send(teammate, script({ say: words, chunks: 60, delayMs: 25 }));
-  for (const page of [owner, teammate]) {
-    await expect(said(page, "word0")).toHaveText(words);
+    await expect(said(page, "The first half")).toBeVisible();
     await expect(page.getByRole("article", { name: "Message from Teammate" })).toContainText("Delivered");
-    expect(await page.evaluate(() => window.lengths.size), "the text arrived in parts").toBeGreaterThan(1);
   }
+
+  await wire.cut();
+  await expect(teammate.getByText(/offline/i)).toBeVisible();
+  await field(teammate, "Message").fill("Written with no connection");
+  await teammate.keyboard.press("Enter");
+  await choose(teammate, "Priority", "Urgent");
+  await expect(button(teammate, "Priority: Urgent")).toBeVisible();
+  await world.release(key);
+  await expect(said(owner, "The first half")).toHaveText("The first half and the second");
+  await expect(said(teammate, "The first half")).toHaveText("The first half");
+  await expect(field(teammate, "Message")).toHaveValue("Written with no connection");
+
+  wire.mend();
+  for (const page of [owner, teammate]) {
+    await expect(said(page, "The first half")).toHaveText("The first half and the second");
+    await expect(page.getByRole("article").filter({ hasText: "Written with no connection" })).toContainText(
+      "Delivered",
+    );
+    await expect(button(page, "Priority: Urgent")).toBeVisible();
+  }
+  await expect(field(teammate, "Message")).toHaveValue("");
   expect(loads).toBe(0);
 });
 
@@ -49,7 +86,7 @@ test("a viewer watches everything and is offered no control", async ({ team }) =
   await card(viewer, key).getByRole("link").click();
   await expect(viewer.getByRole("article", { name: "Question" })).toContainText("Which colour?");
   await expect(status(viewer)).toContainText("Waiting for input");
-  const controls = viewer.locator(":is(input, textarea, button:not([aria-expanded]), [aria-haspopup]):enabled");
+  const controls = viewer.getByRole("main").locator(CONTROLS);
   await expect(controls).toHaveCount(0);
   await openTab(viewer, "Description");
   await expect(viewer.getByRole("region", { name: "Description" })).toBeVisible();
@@ -71,16 +108,51 @@ test("a viewer watches everything and is offered no control", async ({ team }) =
   await team.cancel(key);
 });
 
-test("someone editing a description is told when a teammate changes it", async ({ owner, team }) => {
+test("two people editing one draft never overwrite each other unseen", async ({ owner, team, world }) => {
   const teammate = await team.join("Editor", "member");
-  const key = await team.createIssue({ title: "Shared draft", body: "First" });
-  for (const page of [owner, teammate]) {
-    await team.open(page, key);
-    await button(page, "Edit description").click();
-  }
-  await field(owner, "Description").fill("The owner's text");
-  await field(teammate, "Description").fill("The teammate's text");
+  const wire = await wireOf(teammate);
+  const text = (first, last) => `${first}\n\nKept\n\n${last}`;
+  const key = await team.createIssue({ title: "Shared draft", body: text("First", "Last") });
+  for (const page of [owner, teammate]) await team.open(page, key);
+
+  await field(owner, "Title").fill("The owner's title");
+  await field(teammate, "Title").fill("The editor's title");
+  await teammate.keyboard.press("Enter");
+  await expect(owner.getByRole("alert")).toContainText("changed the title to “The editor's title”");
+  await owner.keyboard.press("Enter");
+  await owner.reload();
+  await expect(field(owner, "Title")).toHaveValue("The owner's title");
+  expect((await world.view(key)).title).toBe("The editor's title");
+  await button(owner, "Replace theirs").click();
+  await expect(field(teammate, "Title")).toHaveValue("The owner's title");
+
+  // With no connection the editor cannot know of the owner's changes, so it is the backend that must refuse.
+  for (const page of [owner, teammate]) await button(page, "Edit description").click();
+  await wire.cut();
+  await field(owner, "Description").fill(text("The owner's start", "Last"));
+  await button(owner, "Save").click();
+  await expect(button(owner, "Edit description")).toBeVisible();
+  await field(teammate, "Description").fill(text("First", "The editor's end"));
   await button(teammate, "Save").click();
-  await expect(owner.getByText("Someone changed the description")).toBeVisible();
-  await expect(field(owner, "Description")).toHaveValue("The owner's text");
+  wire.mend();
+  await expect(region(teammate, "Their changes")).toContainText("The owner's start");
+  await expect(button(teammate, "Save")).toBeDisabled();
+  expect((await world.view(key)).body).toBe(text("The owner's start", "Last"));
+  await audit(teammate, "conflict");
+  await button(teammate, "Combine both").click();
+  await button(teammate, "Save").click();
+  await expect(region(owner, "Description").getByRole("paragraph")).toHaveText([
+    "The owner's start",
+    "Kept",
+    "The editor's end",
+  ]);
+
+  await wire.cut();
+  const tooLong = "x".repeat(41);
+  await field(teammate, "Add a label").fill(tooLong);
+  await teammate.keyboard.press("Enter");
+  await expect(button(teammate, `Remove ${tooLong}`)).toBeVisible();
+  wire.mend();
+  await expect(details(teammate).getByRole("alert")).toContainText("40");
+  await expect(button(teammate, `Remove ${tooLong}`)).toHaveCount(0);
 });

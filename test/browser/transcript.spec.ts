@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { script } from "../support/agent";
+import { PAUSE } from "../support/world";
+import { audit } from "./audit";
 import { expect, test } from "./fixtures";
 import { button, field, said, send, status, transcript } from "./pages";
 
@@ -12,25 +14,28 @@ test("thinking, plans, edits and terminal output each have their form", async ({
         { content: "Test it", status: "pending" },
       ],
     },
-    { write: "notes.md", content: "first line\n" },
+    { write: "notes.js", content: "/* first\nline */\nconst a = 1;\n" },
     { run: String.raw`printf '1%%\r100%%\n\033[32mpassed\033[0m\n'` },
     { run: "seq 1 60000" },
-    { say: "| Case | Result |\n|---|---|\n| cents | `ok` |" },
+    { say: "| Case | Result |\n|---|---|\n| cents | `ok` |\n\n```Python\nreturn None\n```" },
     { waitFor: "cancel" },
   );
   const key = await team.createIssue({ title: "Every entry", body, todo: true });
   await team.open(owner, key);
   await expect(owner.getByRole("cell", { name: "cents" })).toBeVisible();
-  await expect(owner.getByRole("list", { name: "Plan" }).getByRole("img", { name: "Done" })).toHaveCount(1);
+  await expect(transcript(owner).locator(".hljs-keyword")).toHaveText("return");
+  await expect(owner.getByRole("list", { name: "Checklist" }).getByRole("img", { name: "Done" })).toHaveCount(1);
 
   await expect(said(owner, "A private thought")).toHaveCount(0);
   await button(owner, "Thinking").click();
   await expect(said(owner, "A private thought")).toBeVisible();
 
   await transcript(owner)
-    .getByRole("button", { name: /notes\.md/ })
+    .getByRole("button", { name: /notes\.js/ })
     .click();
-  await expect(owner.getByRole("region", { name: /^Edit to/ })).toContainText("first line");
+  const edit = owner.getByRole("region", { name: /^Edit to/ });
+  await expect(edit.locator(".hljs-comment")).toHaveText(["/* first", "line */"]);
+  await expect(edit.getByText("const")).toHaveCSS("color", "rgb(109, 67, 209)");
 
   await transcript(owner)
     .getByRole("button", { name: /printf/ })
@@ -45,6 +50,27 @@ test("thinking, plans, edits and terminal output each have their form", async ({
     button(owner, "Download the whole output").click(),
   ]);
   expect(readFileSync(await download.path(), "utf8")).toContain("\n30000\n");
+  await audit(owner, "every entry");
+  await team.cancel(key);
+});
+
+test("a fold can be pressed while the agent streams, and then stays in view", async ({ owner, team, world }) => {
+  const lines = Array.from({ length: 60 }, (_, index) => `Line ${index}.`).join("\n\n");
+  const key = await world.startIssue([
+    { think: "Worth reading" },
+    PAUSE,
+    { say: lines, chunks: 20 },
+    { waitFor: "cancel" },
+  ]);
+  await team.open(owner, key);
+  await button(owner, "Thinking").hover();
+  await owner.mouse.down();
+  await world.release(key);
+  await expect(said(owner, "Line 59.")).toBeAttached();
+  await owner.mouse.up();
+  await expect(said(owner, "Worth reading")).toBeInViewport();
+  await button(owner, "Jump to latest").click();
+  await expect(said(owner, "Line 59.")).toBeInViewport();
   await team.cancel(key);
 });
 
@@ -79,32 +105,59 @@ test("the composer keeps its draft through a reload, and completes the agent's c
   await expect(field(owner, "Message")).toHaveValue("/review naming\nand tests");
 });
 
-test("a long transcript opens at its end, pages backwards, and follows only while the reader is there", async ({
+test("a long transcript opens at its end, pages both ways without jumping, and links to a message", async ({
   owner,
   team,
   world,
 }) => {
-  const steps = Array.from({ length: 150 }, (_, index) => [{ say: `Step ${index}.` }, { think: "Next" }]).flat();
+  const steps = Array.from({ length: 200 }, (_, index) => [{ say: `Step ${index}.` }, { think: "Next" }]).flat();
   const key = await team.createIssue({ title: "Long", body: "Begin here", todo: true });
+  const rows = transcript(owner).locator("[data-row]");
   await team.open(owner, key);
   await send(owner, script(...steps));
-  await expect(said(owner, "Step 149.")).toBeInViewport();
+  await expect(said(owner, "Step 199.")).toBeInViewport();
+  expect(await rows.count()).toBeLessThanOrEqual(240);
+  await world.settled(key);
 
   await owner.reload();
-  await expect(said(owner, "Step 149.")).toBeInViewport();
-  expect(await said(owner, "Step").count()).toBeLessThan(30);
-  await transcript(owner).hover();
+  await expect(said(owner, "Step 199.")).toBeInViewport();
+  await expect(said(owner, "Step 100.")).toHaveCount(0);
   const brief = owner.getByRole("article").getByRole("heading", { name: "Long" });
-  await expect(async () => {
-    await owner.mouse.wheel(0, -4000);
-    await expect(brief).toBeInViewport({ timeout: 100 });
-  }).toPass({ intervals: [0] });
+  while ((await brief.count()) === 0) {
+    const moved = await transcript(owner).evaluate(async (scroller) => {
+      scroller.scrollTop = 0;
+      const first = () => scroller.querySelector("[data-row]");
+      const [row, top] = [first(), first().getBoundingClientRect().top];
+      while (first() === row && scroller.textContent.includes("Loading what came before"))
+        await new Promise(requestAnimationFrame);
+      return row.getBoundingClientRect().top - top;
+    });
+    expect(Math.abs(moved)).toBeLessThan(1);
+  }
+  expect(await rows.count()).toBeLessThanOrEqual(240);
+  await expect(said(owner, "Step 199.")).toHaveCount(0);
 
-  const height = () => transcript(owner).evaluate(({ scrollHeight }) => scrollHeight);
-  const before = await height();
+  const early = rows.filter({ has: owner.getByText("Step 20.", { exact: true }) });
+  await early.hover();
+  await owner.context().grantPermissions(["clipboard-read"]);
+  await early.getByRole("link", { name: "Copy a link to this message" }).click();
+  const link = await owner.evaluate(() => navigator.clipboard.readText());
+  await owner.goto("about:blank");
+  await owner.goto(link);
+  await expect(early).toHaveAttribute("aria-current", "location");
+  await expect(said(owner, "Step 0.")).toBeAttached();
   await world.send(key, { say: "The latest news" });
-  await expect.poll(height).toBeGreaterThan(before);
-  await expect(brief).toBeInViewport();
+  await world.waitForText(key, "The latest news");
+  await expect(early).toBeInViewport();
   await button(owner, "Jump to latest").click();
   await expect(said(owner, "The latest news")).toBeInViewport();
+
+  await owner.reload();
+  await expect(early).toBeInViewport();
+  await expect(async () => {
+    await transcript(owner).evaluate((scroller) => scroller.scrollTo(0, scroller.scrollHeight));
+    await expect(said(owner, "The latest news")).toBeInViewport({ timeout: 100 });
+  }).toPass({ intervals: [0] });
+  const numbers = (await said(owner, "Step").allTextContents()).map((text) => Number(/\d+/.exec(text)));
+  expect(numbers).toEqual(numbers.map((_, index) => 200 - numbers.length + index));
 });

@@ -1,4 +1,4 @@
-import { ChevronRight, FileDiff as FileDiffIcon, Files } from "lucide-react";
+import { ChevronRight, FileDiff as FileDiffIcon, Files, ScanEye } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import type { Id } from "../../convex/_generated/dataModel";
@@ -7,6 +7,8 @@ import type { Changes as Summary } from "../../convex/domain/report";
 import { DownloadButton } from "../attachments/attachment-list";
 import { fetchFile } from "../backend/files";
 import type { Issue } from "../backend/types";
+import { FindingNote, useReviews, Verdict } from "../issue/review/reviews";
+import { useHighlight } from "../markdown/code";
 import { Button, buttonClass } from "../ui/button";
 import { classes } from "../ui/classes";
 import { Menu } from "../ui/menu";
@@ -17,6 +19,7 @@ import { useDraft } from "../ui/use-draft";
 import { count } from "../ui/words";
 import { useWorkspace } from "../workspace/workspace";
 import { DiffLine, DiffStat } from "./diff-line";
+import { type DiffRow, diffRows } from "./diff-rows";
 import { type Comment, LineComment } from "./line-comment";
 import { type FileDiff, type Line, parseGitDiff, shortened } from "./patch";
 
@@ -61,53 +64,86 @@ function usePatch(patchId: Id<"files">): { files?: FileDiff[]; error?: string; r
   return { files, error, retry: () => setFailure(undefined) };
 }
 
-/** With no line, the file's heading. */
-type DiffRow = { file: FileDiff; line?: Line };
-
-const MOST_FILES_IN_MENU = 300;
+const MOST_IN_MENU = 300;
 
 function Diff({ issue, summary, files }: { issue: Issue; summary: Summary; files: FileDiff[] }): ReactNode {
   const { isMember } = useWorkspace();
   const list = useRef<VirtualizerHandle>(null);
   const [folded, setFolded] = useState<string[]>([]);
-  const [comment, setComment] = useDraft<Comment | null>(`comment:${issue._id}`, null);
+  const [comment, setComment] = useDraft<Comment | null>(`line-comment:${issue._id}`, null);
   const canComment = isMember && issue.status !== "draft";
-  const rows = useMemo(
-    () =>
-      files.flatMap((file): DiffRow[] =>
-        folded.includes(file.path) ? [{ file }] : [{ file }, ...file.lines.map((line) => ({ file, line }))],
-      ),
-    [files, folded],
+  const highlight = useHighlight();
+  const own = issue.pullRequests.find((pull) => pull.own);
+  const review = useReviews(issue.key).find(
+    ({ subject, summary }) => subject.kind === "pull" && subject.url === own?.url && summary !== undefined,
   );
+  const outdated = issue.can.publish || (review?.subject.kind === "pull" && review.subject.sha !== own?.headSha);
+  const rows = useMemo((): DiffRow[] => {
+    const diff = diffRows({ files, folded, findings: review?.findings ?? [], outdated });
+    return review ? [{ kind: "verdict" }, ...diff] : diff;
+  }, [files, folded, review, outdated]);
 
-  function renderRow({ file, line }: DiffRow): ReactNode {
+  function renderLine(file: FileDiff, index: number, line: Line): ReactNode {
     const { path } = file;
-    if (!line) {
-      const open = !folded.includes(path);
-      const toggle = (): void => setFolded(open ? [...folded, path] : folded.filter((each) => each !== path));
-      return <FileHeading file={file} open={open} onToggle={toggle} />;
-    }
     const place = { path, line: { ...line, text: shortened(line.text) } };
     const selected = comment?.path === path && comment.line.before === line.before && comment.line.after === line.after;
     const start = (): void => setComment((now) => ({ ...place, text: now?.text ?? "" }));
-    return <DiffLine line={line} selected={selected} onComment={canComment ? start : undefined} />;
+    return <DiffLine {...{ file, index, highlight, selected }} onComment={canComment ? start : undefined} />;
   }
 
-  const jumpTo = (file: FileDiff): MenuItem => ({
-    label: file.path,
-    onSelect: () => list.current?.scrollToIndex(rows.findIndex((row) => row.file === file)),
-  });
+  function renderRow(row: DiffRow): ReactNode {
+    switch (row.kind) {
+      case "verdict":
+        return <div className="px-4 py-3 sm:px-6">{review && <Verdict review={review} linked />}</div>;
+      case "finding":
+        return (
+          <div className="max-w-4xl px-4 py-2 sm:px-6">
+            <FindingNote finding={row.finding} outdated={outdated} />
+          </div>
+        );
+      case "heading": {
+        const { path } = row.file;
+        const open = !folded.includes(path);
+        const toggle = (): void => setFolded(open ? [...folded, path] : folded.filter((each) => each !== path));
+        return <FileHeading file={row.file} open={open} onToggle={toggle} />;
+      }
+      case "line": {
+        const line = row.file.lines[row.index];
+        return line && renderLine(row.file, row.index, line);
+      }
+    }
+  }
+
+  /** Menu items that scroll to each row that `labelOf` names. */
+  const jumps = (labelOf: (row: DiffRow) => string | false, align: "start" | "center") => (): MenuItem[][] => {
+    const items = rows.flatMap((row, index) => {
+      const label = labelOf(row);
+      return label ? { label, onSelect: () => list.current?.scrollToIndex(index, { align }) } : [];
+    });
+    return [items.slice(0, MOST_IN_MENU)];
+  };
   return (
     <>
       <div className="flex shrink-0 items-center gap-3 border-b px-4 py-2 sm:px-6">
         <Menu
           label="Go to a file"
-          groups={() => [files.slice(0, MOST_FILES_IN_MENU).map(jumpTo)]}
+          groups={jumps((row) => row.kind === "heading" && row.file.path, "start")}
           className={buttonClass()}
         >
           <Files /> {count(summary.files, "file")}
         </Menu>
-        <DiffStat {...summary} />
+        {review && review.findings.length > 0 && (
+          <Menu
+            label="Go to a finding"
+            groups={jumps((row) => row.kind === "finding" && `${row.finding.path}, line ${row.finding.line}`, "center")}
+            className={buttonClass()}
+          >
+            <ScanEye className="text-warn" /> {count(review.findings.length, "finding")}
+          </Menu>
+        )}
+        <span className="max-sm:hidden">
+          <DiffStat {...summary} />
+        </span>
         <p className="flex-1 truncate text-xs text-muted">
           {canComment && <span className="max-md:hidden">Press a line's number to comment on it.</span>}
         </p>

@@ -1,6 +1,8 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
+import { type Highlight, renderPieces } from "../markdown/code";
 import { classes } from "../ui/classes";
+import { piecesOf } from "./colours";
 import { type Line, shortened } from "./patch";
 
 export function DiffStat({ additions, deletions }: { additions: number; deletions: number }): ReactNode {
@@ -19,12 +21,16 @@ const KINDS = {
 };
 
 interface DiffLineProps {
-  line: Line;
+  file: { path: string; lines: Line[] };
+  index: number;
+  highlight: Highlight | undefined;
   selected?: boolean;
   onComment?(): void;
 }
 
-export function DiffLine({ line, selected, onComment }: DiffLineProps): ReactNode {
+export function DiffLine({ file, index, highlight, selected, onComment }: DiffLineProps): ReactNode {
+  const line = file.lines[index];
+  if (!line) return null;
   if (line.kind === "hunk") {
     return <div className="bg-wash px-3 font-mono text-xs/6 wrap-anywhere text-muted">{shortened(line.text)}</div>;
   }
@@ -37,6 +43,7 @@ export function DiffLine({ line, selected, onComment }: DiffLineProps): ReactNod
       <span className="w-6 text-center">{sign}</span>
     </>
   );
+  const pieces = highlight && piecesOf(highlight, file.path, file.lines, index);
   const number = line.after ?? line.before;
   return (
     <div className={classes("group flex font-mono text-xs/5", selected ? "bg-accent/15" : tint)}>
@@ -53,7 +60,9 @@ export function DiffLine({ line, selected, onComment }: DiffLineProps): ReactNod
       ) : (
         <span className={gutterClass}>{numbers}</span>
       )}
-      <code className="min-w-0 flex-1 pr-3 wrap-anywhere whitespace-pre-wrap [tab-size:4]">{shortened(line.text)}</code>
+      <code className="min-w-0 flex-1 pr-3 wrap-anywhere whitespace-pre-wrap [tab-size:4]">
+        {pieces ? renderPieces(pieces) : shortened(line.text)}
+      </code>
     </div>
   );
 }

@@ -1,4 +1,6 @@
 import { type ReactNode, useMemo } from "react";
+import { useHighlight } from "../markdown/code";
+import { classes } from "../ui/classes";
 import { inOrder } from "../ui/in-order";
 import { ScrollBox } from "../ui/scroll-box";
 import { count } from "../ui/words";
@@ -7,18 +9,21 @@ import { parseFileDiff } from "./patch";
 
 const MOST_LINES = 400;
 
-/** One edit, as a tool call shows it. */
-export function InlineDiff({ path, patch }: { path: string; patch: string }): ReactNode {
+/** One edit to a file, or with a `label` to any text. */
+export function InlineDiff({ path, patch, label }: { path: string; patch: string; label?: string }): ReactNode {
   const { lines } = useMemo(() => parseFileDiff(patch), [patch]);
+  const highlight = useHighlight(path !== "");
   return (
     <div>
-      <div className="truncate border-b px-3 py-1.5 font-mono text-xs text-muted">{path}</div>
-      <ScrollBox label={`Edit to ${path}`} className="max-h-80 bg-surface">
-        {inOrder(lines.slice(0, MOST_LINES), (line) => (
-          <DiffLine line={line} />
+      <div className={classes("truncate border-b px-3 py-1.5 text-xs text-muted", !label && "font-mono")}>
+        {label ?? path}
+      </div>
+      <ScrollBox label={label ?? `Edit to ${path}`} className="max-h-80 bg-surface">
+        {inOrder([...lines.slice(0, MOST_LINES).keys()], (index) => (
+          <DiffLine file={{ path, lines }} index={index} highlight={highlight} />
         ))}
         {lines.length > MOST_LINES && (
-          <p className="px-3 py-2 text-muted">See Changes for {count(lines.length - MOST_LINES, "more line")}.</p>
+          <p className="px-3 py-2 text-muted">And {count(lines.length - MOST_LINES, "more line")}.</p>
         )}
       </ScrollBox>
     </div>

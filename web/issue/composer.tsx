@@ -1,16 +1,18 @@
 import { ArrowUp } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
+import type { KeyboardEvent, ReactNode } from "react";
 import { api } from "../../convex/_generated/api";
 import type { Attachment } from "../../convex/domain/transcript";
 import { AttachButton, UploadList } from "../attachments/upload-controls";
 import { useUploads } from "../attachments/use-uploads";
 import { convex } from "../backend/client";
 import type { Issue } from "../backend/types";
+import { useTyping } from "../together/typing";
 import { IconButton } from "../ui/button";
 import { Form } from "../ui/form";
 import { isEnter } from "../ui/keys";
 import { Refusal, Spinner } from "../ui/states";
 import { useDraft } from "../ui/use-draft";
+import { useSuggestions } from "../ui/use-suggestions";
 import { useIssueEdit } from "./use-issue-edit";
 
 type Command = Issue["commands"][number];
@@ -23,92 +25,82 @@ function commandsFor(text: string, commands: Command[]): Command[] {
   return commands.filter(({ name }) => name.toLowerCase().includes(typed)).slice(0, MOST_COMMANDS);
 }
 
-export function Composer({ issue }: { issue: Issue }): ReactNode {
+interface ComposerProps {
+  issue: Issue;
+  /** The switch between writing to the agent and to the team. */
+  modes: ReactNode;
+  onSent(): void;
+}
+
+export function Composer({ issue, modes, onSent }: ComposerProps): ReactNode {
   const { target, run, error, pending } = useIssueEdit(issue);
   const [text, setText] = useDraft(`message:${issue._id}`, "");
   const [attachments, setAttachments] = useDraft<Attachment[]>(`message-files:${issue._id}`, []);
   const uploads = useUploads(attachments, setAttachments);
-  const [highlight, setHighlight] = useState<number | null>(0);
-  const listId = useId();
-  const commands = highlight === null ? [] : commandsFor(text, issue.commands);
-  const highlighted = commands[highlight ?? 0];
+  const typing = useTyping();
   const ready = !pending && uploads.pending === 0 && (text.trim() !== "" || attachments.length > 0);
-
-  function type(next: string): void {
-    setText(() => next);
-    setHighlight(0);
-  }
+  const suggestions = useSuggestions({
+    label: "Commands",
+    text,
+    items: commandsFor(text, issue.commands),
+    render: ({ name, description }) => (
+      <>
+        <span className="shrink-0 font-mono text-xs font-medium">/{name}</span>
+        <span className="truncate text-muted">{description}</span>
+      </>
+    ),
+    onChoose: ({ name }) => setText(() => `/${name} `),
+    className: "absolute inset-x-0 bottom-full mb-1",
+  });
 
   /** The draft is cleared only once the backend has it, and keeps whatever was typed meanwhile. */
   async function send(): Promise<void> {
+    typing.stop();
     const ids = attachments.map(({ id }) => id);
     await convex.mutation(api.conversation.send, { ...target, text, attachments: ids });
     setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
     setAttachments((now) => now.filter(({ id }) => !ids.includes(id)));
+    onSent();
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
-    const step = { ArrowDown: 1, ArrowUp: commands.length - 1 }[event.key];
-    if (highlighted && step !== undefined) setHighlight(((highlight ?? 0) + step) % commands.length);
-    else if (highlighted && event.key === "Escape") setHighlight(null);
-    else if (highlighted && (event.key === "Tab" || isEnter(event))) type(`/${highlighted.name} `);
-    else if (!isEnter(event)) return;
-    else if (ready) void run(send);
+  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
+    if (suggestions.takeKey(event)) return;
+    // Leaving the field gives the keys back to the page's shortcuts.
+    if (event.key === "Escape") event.currentTarget.blur();
+    if (!isEnter(event)) return;
     event.preventDefault();
+    if (ready) void run(send);
   }
 
   const running = issue.runStatus === "running";
   return (
-    <div className="relative mx-auto flex w-full max-w-4xl shrink-0 flex-col gap-2 px-3 pb-3 sm:px-6 sm:pb-4">
+    <>
       <Refusal error={error} />
-      {highlighted && (
-        <div
-          id={listId}
-          role="listbox"
-          aria-label="Commands"
-          className="absolute inset-x-3 bottom-full mb-1 rounded-lg border bg-raised p-1 shadow-float sm:inset-x-6"
-        >
-          {commands.map(({ name, description }) => (
-            <div
-              key={name}
-              id={`${listId}-${name}`}
-              role="option"
-              tabIndex={-1}
-              aria-selected={name === highlighted.name}
-              className="flex h-7.5 cursor-default items-center gap-3 rounded-md px-2 hover:bg-wash aria-selected:bg-wash"
-              onMouseDown={(event) => {
-                event.preventDefault();
-                type(`/${name} `);
-              }}
-            >
-              <span className="shrink-0 font-mono text-xs font-medium">/{name}</span>
-              <span className="truncate text-muted">{description}</span>
-            </div>
-          ))}
-        </div>
-      )}
       <Form
         {...uploads.target}
-        className="flex flex-col gap-1 rounded-xl border border-edge bg-raised p-1.5 shadow-card focus-within:border-accent"
+        className="relative flex flex-col gap-1 rounded-xl border border-edge bg-raised p-1.5 shadow-card focus-within:border-accent"
         onSubmit={() => run(send)}
       >
+        {suggestions.list}
         <textarea
+          {...suggestions.aria}
           aria-label="Message"
-          aria-autocomplete="list"
-          aria-controls={highlighted && listId}
-          aria-activedescendant={highlighted && `${listId}-${highlighted.name}`}
           placeholder={running ? "Steer the agent while it works…" : "Send the agent a follow-up…"}
           dir="auto"
           rows={1}
           className="field-sizing-content max-h-[35vh] resize-none px-2 pt-1 text-base outline-none"
           value={text}
-          onChange={(event) => type(event.target.value)}
+          onChange={({ target }) => {
+            setText(() => target.value);
+            typing.start();
+          }}
           onKeyDown={onKeyDown}
         />
         <UploadList uploads={uploads} />
         <div className="flex items-center gap-2">
+          {modes}
           <AttachButton uploads={uploads} />
-          <span className="flex-1 text-right text-xs text-muted max-sm:invisible max-sm:truncate">
+          <span className="flex-1 truncate text-right text-xs text-muted max-sm:invisible">
             Enter to send, Shift+Enter for a new line{issue.commands.length > 0 && ", / for commands"}
           </span>
           <IconButton type="submit" look="primary" label="Send" disabled={!ready}>
@@ -116,6 +108,6 @@ export function Composer({ issue }: { issue: Issue }): ReactNode {
           </IconButton>
         </div>
       </Form>
-    </div>
+    </>
   );
 }

@@ -1,75 +1,96 @@
-import { Ellipsis, Eraser, GitBranch, GitPullRequest, Play, RotateCcw, Square } from "lucide-react";
+import { Ellipsis, Eraser, GitBranch, GitPullRequest, Play, RotateCcw, ScrollText, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../convex/_generated/api";
 import { convex } from "../backend/client";
 import type { Issue } from "../backend/types";
 import { type AgentChoice, AgentPickers } from "../pickers/agent-pickers";
 import { ActionDialog } from "../ui/action-dialog";
-import { Button, iconButtonClass } from "../ui/button";
+import { iconButtonClass } from "../ui/button";
+import { useCommands } from "../ui/commands";
 import { Labelled } from "../ui/form";
 import { Menu } from "../ui/menu";
 import type { Attempt } from "../ui/use-attempt";
+import { type Action, Actions } from "./actions";
+import { mainPull } from "./pulls";
+import { Decisions } from "./review/decisions";
+import { type Tab, useOpenTab } from "./tabs";
 import { useIssueEdit } from "./use-issue-edit";
 
-/** `attempt` is the header's, which has room to show a refusal. */
-export function Controls({ issue, attempt: { run, pending } }: { issue: Issue; attempt: Attempt }): ReactNode {
+interface ControlsProps {
+  issue: Issue;
+  tab: Tab;
+  /** The header's, which has room to show a refusal. */
+  attempt: Attempt;
+}
+
+export function Controls({ issue, tab, attempt }: ControlsProps): ReactNode {
   const { target } = useIssueEdit(issue);
+  const openTab = useOpenTab(issue);
   const [dialog, setDialog] = useState<"retry" | "reset">();
-  const { can, status } = issue;
+  const { can, status, column } = issue;
   const close = (): void => setDialog(undefined);
+  const control = (name: "stop" | "resume" | "retry" | "publish") => () =>
+    attempt.run(() => convex.mutation(api.issues[name], target));
 
-  if (status === "draft") {
-    return (
-      <Button look="primary" onClick={() => run(() => convex.mutation(api.issues.move, { ...target, to: "todo" }))}>
-        <Play /> Start
-      </Button>
-    );
-  }
-
-  const control = (name: "stop" | "resume" | "retry" | "publish") => ({
-    disabled: pending,
-    onClick: () => run(() => convex.mutation(api.issues[name], target)),
-  });
-  const stuck = can.retry && issue.column === "needs-you" && issue.runStatus !== "running";
-  const retryWith = { label: "Retry with…", icon: <RotateCcw />, onSelect: () => setDialog("retry") };
-  const reset = { label: "Reset…", icon: <Eraser />, onSelect: () => setDialog("reset") };
+  const started = status !== "draft";
+  const planWaits = issue.plan?.state === "proposed" && issue.plan.can.approve && column === "needs-you";
+  const stuck = can.retry && column === "needs-you" && issue.runStatus !== "running" && !planWaits;
   const onGitHub = issue.project.repository.kind === "github";
+  const pull = mainPull(issue);
+  const rare = [
+    ...(can.retry ? [{ label: "Retry with…", icon: <RotateCcw />, run: () => setDialog("retry") }] : []),
+    ...(started ? [{ label: "Reset…", icon: <Eraser />, run: () => setDialog("reset") }] : []),
+  ];
+  useCommands("Issue", rare);
+
+  const actions: (Action | false)[] = [
+    !started && {
+      label: "Start",
+      keys: "T",
+      icon: <Play />,
+      primary: true,
+      run: () => attempt.run(() => convex.mutation(api.issues.move, { ...target, to: "todo" })),
+    },
+    planWaits &&
+      tab !== "plan" && { label: "Read the plan", icon: <ScrollText />, primary: true, run: () => openTab("plan") },
+    can.publish && {
+      label: onGitHub ? "Create PR" : "Push branch",
+      keys: "P",
+      icon: onGitHub ? <GitPullRequest /> : <GitBranch />,
+      primary: true,
+      run: control("publish"),
+    },
+    can.retry && status === "held" && { label: "Resume now", keys: "R", icon: <Play />, run: control("retry") },
+    stuck && { label: "Retry", keys: "R", icon: <RotateCcw />, run: control("retry") },
+    can.resume && {
+      label: "Resume",
+      title: "Let CI failures and reviews reach the agent again",
+      keys: "U",
+      icon: <Play />,
+      run: control("resume"),
+    },
+    (can.stop || can.suspend) && {
+      label: "Stop",
+      title: can.stop ? undefined : "Take the branch over: no more automatic fixes",
+      keys: "X",
+      icon: <Square className="size-2.5 fill-current" />,
+      run: control("stop"),
+    },
+  ];
   return (
     <>
-      {can.publish && (
-        <Button look="primary" {...control("publish")}>
-          {onGitHub ? <GitPullRequest /> : <GitBranch />}
-          {onGitHub ? "Create PR" : "Push branch"}
-        </Button>
+      {pull && <Decisions issue={issue} pull={pull} attempt={attempt} />}
+      <Actions actions={actions} disabled={attempt.pending} />
+      {started && (
+        <Menu
+          label="More actions"
+          groups={() => [rare.map(({ run, ...item }) => ({ ...item, onSelect: run }))]}
+          className={iconButtonClass("secondary")}
+          align="end"
+        >
+          <Ellipsis />
+        </Menu>
       )}
-      {can.retry && status === "held" && (
-        <Button {...control("retry")}>
-          <Play /> Resume now
-        </Button>
-      )}
-      {stuck && (
-        <Button {...control("retry")}>
-          <RotateCcw /> Retry
-        </Button>
-      )}
-      {can.resume && (
-        <Button title="Let CI failures and reviews reach the agent again" {...control("resume")}>
-          <Play /> Resume
-        </Button>
-      )}
-      {(can.stop || can.suspend) && (
-        <Button title={can.stop ? undefined : "Take the branch over: no more automatic fixes"} {...control("stop")}>
-          <Square className="size-2.5 fill-current" /> Stop
-        </Button>
-      )}
-      <Menu
-        label="More actions"
-        groups={() => [can.retry ? [retryWith, reset] : [reset]]}
-        className={iconButtonClass("secondary")}
-        align="end"
-      >
-        <Ellipsis />
-      </Menu>
       {dialog === "retry" && <RetryDialog issue={issue} onClose={close} />}
       {dialog === "reset" && <ResetDialog issue={issue} onClose={close} />}
     </>

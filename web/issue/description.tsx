@@ -7,25 +7,39 @@ import { useUploads } from "../attachments/use-uploads";
 import type { Issue } from "../backend/types";
 import { Markdown } from "../markdown/markdown";
 import { Button } from "../ui/button";
+import { useCommands } from "../ui/commands";
 import { Form } from "../ui/form";
 import { isCommandEnter, takeFocus } from "../ui/keys";
 import { ScrollBox } from "../ui/scroll-box";
-import { Callout, Refusal } from "../ui/states";
+import { Refusal } from "../ui/states";
 import { useDraft } from "../ui/use-draft";
 import { useWorkspace } from "../workspace/workspace";
+import { Conflict } from "./conflict";
+import { useOpenTab } from "./tabs";
 import { useIssueEdit } from "./use-issue-edit";
 
 interface Edit {
   /** The body when editing began. */
   original: string;
+  /** The attachments then. */
+  originalFiles: Attachment[];
   body: string;
   attachments: Attachment[];
 }
 
-export function Description({ issue }: { issue: Issue }): ReactNode {
+/** Mounted on every tab, so that its command is always offered. */
+export function Description({ issue, shown }: { issue: Issue; shown: boolean }): ReactNode {
   const { isMember } = useWorkspace();
   const [draft, setDraft] = useDraft<Edit | null>(`description:${issue._id}`, null);
   const { body, attachments } = issue;
+  const openTab = useOpenTab(issue);
+  function edit(): void {
+    // Naming the tab keeps the editor in view if someone starts the issue.
+    openTab("description");
+    setDraft((now) => now ?? { original: body, originalFiles: attachments, body, attachments });
+  }
+  useCommands("Issue", [isMember && { label: "Edit the description", keys: "e", icon: <Pencil />, run: edit }]);
+  if (!shown) return null;
   return (
     <ScrollBox label="Description" className="min-h-0 flex-1">
       <div className="mx-auto max-w-4xl px-4 py-6 sm:px-6">
@@ -40,7 +54,7 @@ export function Description({ issue }: { issue: Issue }): ReactNode {
             )}
             <AttachmentList attachments={attachments} />
             {isMember && (
-              <Button className="mt-5" onClick={() => setDraft(() => ({ original: body, body, attachments }))}>
+              <Button className="mt-5" onClick={edit}>
                 <Pencil /> Edit description
               </Button>
             )}
@@ -57,14 +71,27 @@ interface EditorProps {
   setDraft(change: (current: Edit | null) => Edit | null): void;
 }
 
+const idsOf = (files: Attachment[]): Attachment["id"][] => files.map(({ id }) => id);
+
 function Editor({ issue, draft, setDraft }: EditorProps): ReactNode {
-  const { edit, error, pending } = useIssueEdit(issue);
+  const { save: saveEdit, error, pending, dismiss } = useIssueEdit(issue);
   const uploads = useUploads(draft.attachments, (change) =>
     setDraft((now) => now && { ...now, attachments: change(now.attachments) }),
   );
-  const busy = pending || uploads.pending > 0;
+  const conflict = !pending && issue.body !== draft.original && issue.body !== draft.body.trim();
+  const busy = pending || uploads.pending > 0 || conflict;
+
   async function save(): Promise<void> {
-    if (await edit({ body: draft.body, attachments: draft.attachments.map(({ id }) => id) })) setDraft(() => null);
+    const [before, mine, theirs] = [idsOf(draft.originalFiles), idsOf(draft.attachments), idsOf(issue.attachments)];
+    // Only this person's own additions and removals apply, so a teammate's files stay.
+    const kept = theirs.filter((id) => mine.includes(id) || !before.includes(id));
+    const attachments = [...new Set([...kept, ...mine.filter((id) => !before.includes(id))])];
+    if (await saveEdit({ body: draft.body, basedOn: { body: draft.original }, attachments })) setDraft(() => null);
+  }
+
+  function resolve(body: string): void {
+    setDraft(() => ({ ...draft, original: issue.body, body }));
+    dismiss();
   }
   return (
     <Form {...uploads.target} className="flex flex-col gap-3" onSubmit={save}>
@@ -79,12 +106,18 @@ function Editor({ issue, draft, setDraft }: EditorProps): ReactNode {
         onKeyDown={(event) => isCommandEnter(event) && !busy && save()}
       />
       <UploadList uploads={uploads} />
-      {issue.body !== draft.original && !pending && (
-        <Callout tone="warn">
-          Someone changed the description while you were editing. Saving replaces their text.
-        </Callout>
+      {conflict ? (
+        <Conflict
+          what="description"
+          original={draft.original}
+          mine={draft.body}
+          theirs={issue.body}
+          onResolve={resolve}
+          onDiscard={() => setDraft(() => null)}
+        />
+      ) : (
+        <Refusal error={error} />
       )}
-      <Refusal error={error} />
       <div className="flex items-center gap-2">
         <AttachButton uploads={uploads} />
         <p className="flex-1 text-xs text-muted">

@@ -4,10 +4,11 @@ import { Link } from "wouter";
 import { repositoryName } from "../../convex/domain/repository";
 import { type Column, statusLabel } from "../../convex/domain/status";
 import type { Issue } from "../backend/types";
+import { useReadOnOpen } from "../inbox/use-read-on-open";
+import { Viewers } from "../together/viewers";
 import { classes } from "../ui/classes";
 import { ExternalLink } from "../ui/external-link";
 import { PullRequestIcon } from "../ui/icons";
-import { InlineText } from "../ui/inline-text";
 import { ScrollBox } from "../ui/scroll-box";
 import { Refusal } from "../ui/states";
 import { StatusIcon } from "../ui/status-icon";
@@ -15,7 +16,10 @@ import { boardPath } from "../workspace/paths";
 import { useWorkspace } from "../workspace/workspace";
 import { Controls } from "./controls";
 import { Notices } from "./notices";
+import { mainPull } from "./pulls";
 import { Reason } from "./reason";
+import type { Tab } from "./tabs";
+import { Title } from "./title";
 import { useIssueEdit } from "./use-issue-edit";
 
 const TINTS: Record<Column, string> = {
@@ -27,12 +31,11 @@ const TINTS: Record<Column, string> = {
   done: "bg-wash",
 };
 
-export function IssueHeader({ issue }: { issue: Issue }): ReactNode {
+export function IssueHeader({ issue, tab }: { issue: Issue; tab: Tab }): ReactNode {
   const { slug, isMember } = useWorkspace();
   const attempt = useIssueEdit(issue);
-  const titleClass = "text-lg font-semibold tracking-tight sm:text-xl";
-  const open = issue.pullRequests.filter(({ state }) => state === "open");
-  const pull = open.find(({ own }) => own) ?? open.at(-1) ?? issue.pullRequests.at(-1);
+  useReadOnOpen(issue.key);
+  const pull = mainPull(issue);
   return (
     <div className="flex shrink-0 flex-col gap-1 px-4 pt-3 pb-2 sm:px-6">
       <div className="flex min-h-7.5 flex-wrap items-center justify-end gap-2">
@@ -46,21 +49,10 @@ export function IssueHeader({ issue }: { issue: Issue }): ReactNode {
           <ChevronRight className="size-3 max-sm:hidden" />
           <span className="whitespace-nowrap">{issue.key}</span>
         </div>
-        {isMember && <Controls issue={issue} attempt={attempt} />}
+        <Viewers issue={issue.key} />
+        {isMember && <Controls issue={issue} tab={tab} attempt={attempt} />}
       </div>
-      <h1 dir="auto" className={isMember ? "sr-only" : classes(titleClass, "py-1 wrap-anywhere")}>
-        {issue.title}
-      </h1>
-      {isMember && (
-        <div className="-mx-2">
-          <InlineText
-            label="Title"
-            className={classes(titleClass, "max-h-24")}
-            value={issue.title}
-            onSave={(title) => attempt.edit({ title })}
-          />
-        </div>
-      )}
+      <Title issue={issue} />
       <div role="status" aria-label="Status" className="flex flex-wrap items-start gap-x-2.5 gap-y-1">
         <span
           className={classes(

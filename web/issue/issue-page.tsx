@@ -1,36 +1,31 @@
 import { useQuery } from "convex/react";
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link, useSearchParams } from "wouter";
+import { Link } from "wouter";
 import { api } from "../../convex/_generated/api";
-import { issuePath } from "../../convex/domain/names";
 import type { Issue } from "../backend/types";
 import { Changes } from "../changes/changes";
-import { DiffStat } from "../changes/diff-line";
 import { buttonClass } from "../ui/button";
 import { classes } from "../ui/classes";
 import { EmptyState, Loading } from "../ui/states";
 import { useTitle } from "../ui/use-title";
-import { capitalize } from "../ui/words";
 import { boardPath } from "../workspace/paths";
 import { useWorkspace } from "../workspace/workspace";
 import { Conversation } from "./conversation";
 import { Description } from "./description";
 import { IssueHeader } from "./issue-header";
+import { Plan } from "./plan/plan";
+import { ReviewLog } from "./review/review-log";
 import { Sidebar } from "./sidebar";
+import { Tabs, useCurrentTab } from "./tabs";
 import { Timeline } from "./timeline";
-
-/** Details is a tab only where there is no room for the sidebar. */
-const TABS = ["conversation", "description", "changes", "timeline", "details"] as const;
-type Tab = (typeof TABS)[number];
 
 export function IssuePage({ issueKey }: { issueKey: string }): ReactNode {
   const { workspaceId, slug } = useWorkspace();
   const issue = useQuery(api.issues.view, { workspaceId, issue: issueKey });
-  const [search] = useSearchParams();
   useTitle(issue ? `${issue.key} ${issue.title}` : issueKey);
 
-  if (issue === undefined) return <Loading />;
+  if (issue === undefined) return <Loading>Opening {issueKey}…</Loading>;
   if (issue === null) {
     const action = (
       <Link href={boardPath(slug)} className={buttonClass()}>
@@ -44,51 +39,25 @@ export function IssuePage({ issueKey }: { issueKey: string }): ReactNode {
     );
   }
 
-  const tab =
-    TABS.find((each) => each === search.get("tab")) ?? (issue.status === "draft" ? "description" : "conversation");
-  return (
-    <div className="flex min-h-0 flex-1">
-      <div className="flex min-w-0 flex-1 flex-col bg-surface">
-        <IssueHeader issue={issue} />
-        <Tabs issue={issue} current={tab} />
-        {tab === "conversation" && <Conversation issue={issue} />}
-        {tab === "description" && <Description issue={issue} />}
-        {tab === "changes" && <Changes issue={issue} />}
-        {tab === "timeline" && <Timeline issue={issue.key} />}
-        {tab === "details" && <Sidebar issue={issue} className="flex-1" />}
-      </div>
-      {tab !== "details" && <Sidebar issue={issue} className="w-78 shrink-0 border-l max-lg:hidden" />}
-    </div>
-  );
+  return <Loaded issue={issue} />;
 }
 
-function Tabs({ issue, current }: { issue: Issue; current: Tab }): ReactNode {
-  const { slug } = useWorkspace();
+function Loaded({ issue }: { issue: Issue }): ReactNode {
+  const tab = useCurrentTab(issue);
+  const details = tab === "details";
   return (
-    <nav
-      aria-label="Issue"
-      className="flex shrink-0 gap-3.5 overflow-x-auto border-b px-4 max-sm:text-xs sm:gap-5 sm:px-6"
-    >
-      {TABS.map((tab) => (
-        <Link
-          key={tab}
-          href={`${issuePath(slug, issue.key)}?tab=${tab}`}
-          replace
-          aria-current={tab === current ? "page" : undefined}
-          className={classes(
-            "flex h-9 items-center gap-2 border-b-2 pt-0.5 font-medium -outline-offset-2 hover:text-ink",
-            tab === current ? "border-accent" : "border-transparent text-muted",
-            tab === "details" && tab !== current && "lg:hidden",
-          )}
-        >
-          {capitalize(tab)}
-          {tab === "changes" && issue.changes && (
-            <span className="max-sm:hidden">
-              <DiffStat {...issue.changes} />
-            </span>
-          )}
-        </Link>
-      ))}
-    </nav>
+    <div className={classes("flex min-h-0 flex-1", details && "flex-col")}>
+      <div className={classes("flex min-w-0 flex-col bg-surface", !details && "flex-1")}>
+        <IssueHeader issue={issue} tab={tab} />
+        <Tabs issue={issue} current={tab} />
+        <Conversation issue={issue} shown={tab === "conversation"} />
+        <Description issue={issue} shown={tab === "description"} />
+        {tab === "plan" && issue.plan && <Plan issue={issue} plan={issue.plan} />}
+        {tab === "changes" && <Changes issue={issue} />}
+        {tab === "timeline" && <Timeline issue={issue.key} />}
+      </div>
+      <Sidebar issue={issue} className={details ? "flex-1" : "w-78 shrink-0 border-l max-lg:hidden"} />
+      <ReviewLog issue={issue} />
+    </div>
   );
 }

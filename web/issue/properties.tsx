@@ -1,7 +1,7 @@
 import { CircleUserRound, Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../../convex/_generated/api";
-import { statusLabel } from "../../convex/domain/status";
+import { columnOf, type ManualStatus, statusLabel } from "../../convex/domain/status";
 import { convex } from "../backend/client";
 import type { Issue } from "../backend/types";
 import { AgentPickers } from "../pickers/agent-pickers";
@@ -18,12 +18,34 @@ import { useWorkspace } from "../workspace/workspace";
 import { Group, Property } from "./sidebar-parts";
 import { useIssueEdit } from "./use-issue-edit";
 
+const COMMANDS = [
+  { label: "Change the status…", keys: "s", control: "Status" },
+  { label: "Set the priority…", keys: "p", control: "Priority" },
+  { label: "Assign to…", keys: "a", control: "Assignee" },
+  { label: "Add a label…", keys: "l", control: "Add a label" },
+];
+
 const VALUE = "flex min-h-7 w-full items-center gap-2 rounded-md px-2";
 
 export function Properties({ issue }: { issue: Issue }): ReactNode {
   const { isMember, members = [] } = useWorkspace();
-  const { target, run, edit, error } = useIssueEdit(issue);
+  const { target, run, edit, showing, error } = useIssueEdit(issue);
   const { labels } = issue;
+
+  function move(to: ManualStatus): void {
+    const options = showing(() => ({ status: to, column: columnOf(to), reason: undefined }));
+    void run(() => convex.mutation(api.issues.move, { ...target, to }, options));
+  }
+
+  /** Names only what changes, so that two people's labels add up. */
+  function relabel(addLabels: string[], removeLabels: string[]): Promise<boolean> {
+    const options = showing((now) => ({
+      labels: [...new Set([...now.labels, ...addLabels])].filter((label) => !removeLabels.includes(label)),
+    }));
+    const change = { workspaceId: target.workspaceId, issues: [issue.key], addLabels, removeLabels };
+    return run(() => convex.mutation(api.board.change, change, options));
+  }
+
   const people = [
     { value: null, label: "Nobody", icon: <CircleUserRound className="text-muted" /> },
     ...members.map(({ userId, name }) => ({ value: userId, label: name, icon: <Avatar name={name} /> })),
@@ -34,14 +56,14 @@ export function Properties({ issue }: { issue: Issue }): ReactNode {
     </>
   );
   return (
-    <Group title="Properties">
+    <Group title="Properties" commands={isMember ? COMMANDS : []}>
       <Property label="Status">
         {isMember ? (
           <StatusMenu
             label="Status"
             status={issue.status}
             className={`${VALUE} hover:bg-wash aria-expanded:bg-wash`}
-            onMove={(to) => run(() => convex.mutation(api.issues.move, { ...target, to }))}
+            onMove={move}
           >
             {status}
           </StatusMenu>
@@ -69,9 +91,7 @@ export function Properties({ issue }: { issue: Issue }): ReactNode {
         <div className="flex flex-wrap gap-1 px-2 py-1 empty:hidden">
           {labels.map((label) => (
             <Label key={label} name={label}>
-              {isMember && (
-                <RemoveButton name={label} onClick={() => edit({ labels: labels.filter((each) => each !== label) })} />
-              )}
+              {isMember && <RemoveButton name={label} onClick={() => relabel([], [label])} />}
             </Label>
           ))}
           {!isMember && labels.length === 0 && <span className="text-muted">None</span>}
@@ -80,7 +100,7 @@ export function Properties({ issue }: { issue: Issue }): ReactNode {
           <TokenInput
             label="Add a label"
             placeholder="Add a label"
-            onAdd={(label) => edit({ labels: [...labels, label] })}
+            onAdd={(label) => relabel([label.toLowerCase()], [])}
           />
         )}
       </Property>
@@ -91,7 +111,7 @@ export function Properties({ issue }: { issue: Issue }): ReactNode {
 
 export function RunSettings({ issue }: { issue: Issue }): ReactNode {
   const { isMember, hosts = [], projects } = useWorkspace();
-  const { edit, error } = useIssueEdit(issue);
+  const { edit, save, error } = useIssueEdit(issue);
   const { agent, model = null, effort = null, baseBranch = "" } = issue;
   const defaultBase = projects?.find(({ _id }) => _id === issue.projectId)?.baseBranch ?? "Default branch";
   const icon = <Server className="text-muted" />;
@@ -122,7 +142,7 @@ export function RunSettings({ issue }: { issue: Issue }): ReactNode {
             label="Base branch"
             placeholder={defaultBase}
             value={baseBranch}
-            onSave={(text) => edit({ baseBranch: text })}
+            onSave={(text) => save({ baseBranch: text })}
           />
         ) : (
           <span className={`${VALUE} wrap-anywhere`}>{baseBranch || defaultBase}</span>

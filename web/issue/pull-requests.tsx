@@ -1,4 +1,4 @@
-import { Check, CircleDashed, CircleSlash, Link2Off, type LucideIcon, Rocket, TriangleAlert, X } from "lucide-react";
+import { Check, CircleDashed, CircleSlash, Link2Off, Rocket, TriangleAlert, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../convex/_generated/api";
 import { repositoryName } from "../../convex/domain/repository";
@@ -11,15 +11,18 @@ import { CodeSpans } from "../ui/code-spans";
 import { ExternalLink } from "../ui/external-link";
 import { PullRequestIcon } from "../ui/icons";
 import { inOrder } from "../ui/in-order";
-import { Callout, Refusal } from "../ui/states";
+import { Callout, Refusal, Spinner } from "../ui/states";
 import { StatusIcon } from "../ui/status-icon";
 import { TokenInput } from "../ui/token-input";
+import { useAttempt } from "../ui/use-attempt";
 import { capitalize } from "../ui/words";
 import { useWorkspace } from "../workspace/workspace";
+import { FACT_ROW, Fact, type Look } from "./fact";
+import { mainPull, type Pull } from "./pulls";
+import { Cycle } from "./review/cycle";
+import { Decisions } from "./review/decisions";
 import { Group } from "./sidebar-parts";
 import { useIssueEdit } from "./use-issue-edit";
-
-type Pull = Issue["pullRequests"][number];
 
 export function PullRequests({ issue }: { issue: Issue }): ReactNode {
   const { isMember } = useWorkspace();
@@ -71,21 +74,46 @@ function PullRequest({ issue, pull }: { issue: Issue; pull: Pull }): ReactNode {
         )}
       </div>
       {state === "open" && <Checks checks={pull.checks} />}
+      {state === "open" && pull.autoReview && <Cycle issue={issue.key} pull={pull} />}
       <ul aria-label="Reviews and merging" className="p-1 empty:hidden">
         {inOrder(state === "open" ? pull.reviews : [], (review) => (
           <Fact look={reviewLook(review)} name={review.author} url={review.url} />
         ))}
+        {state === "open" && pull.approvedBy && <Fact look={{ ...GOOD, word: "Approved" }} name={pull.approvedBy} />}
         {state === "open" && <Fact {...MERGEABILITY[pull.mergeability]} />}
         {deployment && <Fact look={DEPLOYMENT[deployment.status]} name={deployment.environment} url={deployment.url} />}
       </ul>
+      {state === "open" && <Merging issue={issue} pull={pull} />}
     </article>
   );
 }
 
-interface Look {
-  Icon: LucideIcon;
-  tone: string;
-  word?: string;
+/** What has come of a wish to merge, or what stands in the way of one. The header has the main one's buttons. */
+function Merging({ issue, pull }: { issue: Issue; pull: Pull }): ReactNode {
+  const { isMember } = useWorkspace();
+  const attempt = useAttempt();
+  const { merge, mergeObstacle } = pull;
+  return (
+    <div className="flex flex-wrap gap-2 px-2.5 py-2 text-xs empty:hidden *:not-[button]:w-full">
+      {merge?.state === "refused" && (
+        <Callout tone="bad">
+          Not merged. <CodeSpans text={merge.reason} />
+        </Callout>
+      )}
+      {merge && merge.state !== "refused" && (
+        <p className="flex items-center gap-1.5 text-muted">
+          <Spinner /> {merge.state === "queued" ? "In the merge queue" : "Merging…"}
+        </p>
+      )}
+      {!merge && mergeObstacle && (
+        <p className="line-clamp-4 wrap-anywhere text-muted">
+          Not ready to merge. <CodeSpans text={mergeObstacle} />
+        </p>
+      )}
+      {isMember && pull !== mainPull(issue) && <Decisions issue={issue} pull={pull} attempt={attempt} />}
+      <Refusal error={attempt.error} />
+    </div>
+  );
 }
 
 const GOOD = { Icon: Check, tone: "text-good" };
@@ -120,22 +148,6 @@ function reviewLook({ state, outdated }: Pull["reviews"][number]): Look {
   return { Icon: TriangleAlert, tone: "text-warn", word: outdated ? "To review again" : "Requested changes" };
 }
 
-const ROW = "flex h-6 min-w-0 items-center gap-1.5 rounded-md px-1.5 text-xs";
-
-function Fact({ look: { Icon, tone, word }, name, url }: { look: Look; name: string; url?: string }): ReactNode {
-  return (
-    <li className={classes(ROW, "relative has-[a]:hover:bg-wash")}>
-      <Icon className={tone} />
-      <span title={name} className="flex-1 truncate">
-        <ExternalLink href={url ?? ""} className="after:absolute after:inset-0">
-          {name}
-        </ExternalLink>
-      </span>
-      {word && <span className="shrink-0 text-muted">{word}</span>}
-    </li>
-  );
-}
-
 const CHECKS_AT_FIRST = 4;
 
 function Checks({ checks }: Pick<Pull, "checks">): ReactNode {
@@ -156,7 +168,7 @@ function Checks({ checks }: Pick<Pull, "checks">): ReactNode {
         <button
           type="button"
           aria-expanded={all}
-          className={classes(ROW, "w-full pl-6.5 text-muted hover:bg-wash")}
+          className={classes(FACT_ROW, "w-full pl-6.5 text-muted hover:bg-wash")}
           onClick={() => setAll(!all)}
         >
           {all ? "Show fewer" : `Show all ${sorted.length} checks`}

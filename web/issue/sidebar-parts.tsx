@@ -1,9 +1,33 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
+import { flushSync } from "react-dom";
+import { useSearchParams } from "wouter";
 import { classes } from "../ui/classes";
+import { useCommands } from "../ui/commands";
 
-export function Group({ title, aside, children }: { title: string; aside?: string; children: ReactNode }): ReactNode {
+interface GroupProps {
+  title: string;
+  aside?: string;
+  /** Each opens the group's menu, or goes to its field, whose label starts with `control`. */
+  commands?: { label: string; keys: string; control: string }[];
+  children: ReactNode;
+}
+
+export function Group({ title, aside, commands = [], children }: GroupProps): ReactNode {
+  const section = useRef<HTMLElement>(null);
+  const [, setSearch] = useSearchParams();
+  function operate(control: string): void {
+    const element = section.current?.querySelector<HTMLElement>(`[aria-label^="${control}"]`);
+    // A narrow window shows the sidebar only as a tab.
+    if (!element?.offsetParent) flushSync(() => setSearch({ tab: "details" }, { replace: true }));
+    element?.focus();
+    element?.click();
+  }
+  useCommands(
+    "Issue",
+    commands.map(({ control, ...command }) => ({ ...command, run: () => operate(control) })),
+  );
   return (
-    <section aria-label={title} className="flex flex-col gap-0.5 px-2 py-3">
+    <section ref={section} aria-label={title} className="flex flex-col gap-0.5 px-2 py-3">
       <div className="mb-1 flex justify-between px-2 text-xs text-muted">
         <h2 className="font-medium">{title}</h2>
         {aside}

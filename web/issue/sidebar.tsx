@@ -17,6 +17,7 @@ import { useWorkspace } from "../workspace/workspace";
 import { IssueLink } from "./issue-link";
 import { Overrides, Properties, RunSettings } from "./properties";
 import { PullRequests } from "./pull-requests";
+import { RUN_VERBS } from "./run-words";
 import { Group } from "./sidebar-parts";
 import { useIssueEdit } from "./use-issue-edit";
 
@@ -28,6 +29,11 @@ export function Sidebar({ issue, className }: { issue: Issue; className: string 
       <Properties issue={issue} />
       <PullRequests issue={issue} />
       {issue.source && <Source source={issue.source} />}
+      {issue.documents && (
+        <Group title="Documents">
+          <IssueLink issue={{ ...issue.documents, status: "merged" }} />
+        </Group>
+      )}
       {(issue.branch || issue.checkpoint) && <Code issue={issue} />}
       <RunSettings issue={issue} />
       <Blockers issue={issue} />
@@ -91,7 +97,10 @@ function Blockers({ issue }: { issue: Issue }): ReactNode {
     run(() => convex.mutation(api.issues.setBlocker, { ...target, blocker, blocked }));
   if (!isMember && issue.blockedBy.length === 0) return null;
   return (
-    <Group title="Blocked by">
+    <Group
+      title="Blocked by"
+      commands={isMember ? [{ label: "Add a blocker…", keys: "b", control: "Add a blocker" }] : []}
+    >
       {issue.blockedBy.map((blocker) => (
         <div key={blocker.key} className="flex items-center pr-2">
           <IssueLink issue={blocker} />
@@ -123,7 +132,7 @@ function Runs({ runs }: Pick<Issue, "runs">): ReactNode {
   return (
     <Group title="Runs">
       <ol className="flex flex-col gap-2.5 px-2">
-        {runs.map(({ _id, _creationTime, agent, model, effort, state, host, usage }) => (
+        {runs.map(({ _id, _creationTime, kind, agent, model, effort, state, host, usage }) => (
           <li key={_id}>
             <div className="flex items-center gap-2">
               <AgentIcon agent={agent} />
@@ -136,7 +145,16 @@ function Runs({ runs }: Pick<Issue, "runs">): ReactNode {
               <Time at={_creationTime} />
             </div>
             <div className="pl-5.5 text-xs wrap-anywhere text-muted">
-              <p>{[host && `On ${host.name} (${host.owner})`, model, effort].filter(Boolean).join(" · ")}</p>
+              <p>
+                {[
+                  kind !== "implement" && capitalize(RUN_VERBS[kind]),
+                  host && `On ${host.name} (${host.owner})`,
+                  model,
+                  effort,
+                ]
+                  .filter(Boolean)
+                  .join(" · ")}
+              </p>
               <p>{usageText(usage)}</p>
             </div>
           </li>

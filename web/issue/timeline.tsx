@@ -1,13 +1,16 @@
 import { usePaginatedQuery } from "convex/react";
 import type { ReactNode } from "react";
 import { api } from "../../convex/_generated/api";
+import type { Doc } from "../../convex/_generated/dataModel";
 import { statusLabel } from "../../convex/domain/status";
 import { Button } from "../ui/button";
+import { CodeSpans } from "../ui/code-spans";
 import { ScrollBox } from "../ui/scroll-box";
 import { Loading } from "../ui/states";
 import { StatusIcon } from "../ui/status-icon";
 import { Time } from "../ui/time";
 import { useWorkspace } from "../workspace/workspace";
+import { LogLink, STEP_LOOKS } from "./review/reviews";
 
 const PAGE_SIZE = 50;
 
@@ -18,7 +21,7 @@ export function Timeline({ issue }: { issue: string }): ReactNode {
     { workspaceId, issue },
     { initialNumItems: PAGE_SIZE },
   );
-  if (status === "LoadingFirstPage") return <Loading />;
+  if (status === "LoadingFirstPage") return <Loading>Loading the timeline…</Loading>;
   return (
     <ScrollBox label="Timeline" className="min-h-0 flex-1">
       <ol className="mx-auto max-w-4xl px-4 py-6 sm:px-6">
@@ -26,16 +29,14 @@ export function Timeline({ issue }: { issue: string }): ReactNode {
           <li key={_id} className="group relative flex items-start gap-3 pb-4">
             <span className="absolute top-5 bottom-0 left-[6.5px] border-l group-last:hidden" />
             <span className="grid h-5 w-3.5 shrink-0 place-items-center">
-              {event.type === "status" ? (
-                <StatusIcon status={event.to} />
-              ) : (
-                <span className="size-1.5 rounded-full bg-edge" />
-              )}
+              <Mark event={event} />
             </span>
             <p className="min-w-0 flex-1 wrap-anywhere text-muted">
-              <span className="font-medium text-ink">{actor}</span>{" "}
+              <bdi className="font-medium text-ink">{actor}</bdi>{" "}
               {event.type === "note" ? (
-                event.text
+                <>
+                  <CodeSpans text={event.text} /> {event.review && <LogLink transcriptId={event.review.transcriptId} />}
+                </>
               ) : (
                 <>
                   moved it from {statusLabel(event.from)} to <span className="text-ink">{statusLabel(event.to)}</span>.
@@ -53,4 +54,11 @@ export function Timeline({ issue }: { issue: string }): ReactNode {
       </ol>
     </ScrollBox>
   );
+}
+
+function Mark({ event }: Pick<Doc<"timeline">, "event">): ReactNode {
+  if (event.type === "status") return <StatusIcon status={event.to} />;
+  if (!event.review) return <span className="size-1.5 rounded-full bg-edge" />;
+  const { Icon, tone } = STEP_LOOKS[event.review.step];
+  return <Icon className={tone} />;
 }

@@ -4,6 +4,7 @@ import { createElement, memo, PureComponent, type ReactNode, useRef } from "reac
 import { ExternalLink } from "../ui/external-link";
 import { inOrder } from "../ui/in-order";
 import { type Blocks, readBlocks } from "./blocks";
+import { CodeBlock } from "./code";
 
 /** Text nested a thousand levels deep overflows the parser's stack. It is shown plain, and the page lives on. */
 export class Markdown extends PureComponent<{ text: string }, { failed: boolean }> {
@@ -51,7 +52,7 @@ function render(unknown: Token): ReactNode {
     case "def":
       return null;
     case "paragraph":
-      return <p>{renderAll(token.tokens)}</p>;
+      return <p dir="auto">{renderAll(token.tokens)}</p>;
     case "heading":
       // The page's own headings take the first two levels.
       return createElement(`h${Math.min(token.depth + 2, 6)}`, null, renderAll(token.tokens));
@@ -80,11 +81,7 @@ function render(unknown: Token): ReactNode {
     case "table":
       return renderTable(token);
     case "code":
-      return (
-        <pre dir="ltr">
-          <code>{token.text}</code>
-        </pre>
-      );
+      return <CodeBlock text={token.text} language={token.lang?.match(/^[\w#+-]+/)?.[0]} />;
     case "codespan":
       return <code className="inline-code">{token.text}</code>;
     case "link":

@@ -14,6 +14,7 @@ import { Refusal } from "../ui/states";
 import { Time } from "../ui/time";
 import { useAttempt } from "../ui/use-attempt";
 import { useWorkspace } from "../workspace/workspace";
+import { EntryLink } from "./entry-link";
 import { FollowUpText } from "./follow-up-text";
 import type { Replies } from "./replies";
 
@@ -25,7 +26,14 @@ const DELIVERY = {
   dropped: { Icon: CircleSlash, text: "Not delivered", tone: "text-warn" },
 };
 
-export function Message({ message, at, replies }: { message: MessageEntry; at: number; replies?: Replies }): ReactNode {
+interface MessageProps {
+  message: MessageEntry;
+  at: number;
+  link?: string;
+  replies?: Replies;
+}
+
+export function Message({ message, at, link, replies }: MessageProps): ReactNode {
   const { Icon, text, tone } = DELIVERY[message.delivery];
   const automatic = message.author === SLIPWAY;
   return (
@@ -38,6 +46,7 @@ export function Message({ message, at, replies }: { message: MessageEntry; at: n
         <span className="truncate font-medium">{message.author}</span>
         {automatic && <span className="chip shrink-0 max-sm:hidden">Automatic</span>}
         <Time at={at} />
+        {link && <EntryLink href={link} className="-my-1 -ml-1" />}
         <span className={classes("ml-auto flex shrink-0 items-center gap-1 text-xs", tone)}>
           <Icon className="size-3" /> {text}
         </span>

@@ -57,6 +57,8 @@ export function Question({ question, replies }: { question: QuestionEntry; repli
   );
 }
 
+const THUMB = "max-sm:h-11 max-sm:grow";
+
 function Answers({ question: { questionId, kind, options } }: { question: QuestionEntry }): ReactNode {
   const { workspaceId } = useWorkspace();
   const { run, error, pending } = useAttempt();
@@ -71,10 +73,10 @@ function Answers({ question: { questionId, kind, options } }: { question: Questi
     return (
       <>
         <div className="flex gap-2">
-          <Button look="primary" disabled={pending} onClick={() => answer(PERMISSION.allow)}>
+          <Button look="primary" className={THUMB} disabled={pending} onClick={() => answer(PERMISSION.allow)}>
             {PERMISSION.allow}
           </Button>
-          <Button disabled={pending} onClick={() => answer(PERMISSION.deny)}>
+          <Button className={THUMB} disabled={pending} onClick={() => answer(PERMISSION.deny)}>
             {PERMISSION.deny}
           </Button>
         </div>
@@ -89,7 +91,7 @@ function Answers({ question: { questionId, kind, options } }: { question: Questi
           key={option}
           type="button"
           disabled={pending}
-          className="input flex items-center justify-between gap-2 bg-raised text-left font-medium wrap-anywhere shadow-card hover:border-accent"
+          className="input flex items-center justify-between gap-2 bg-raised text-left font-medium wrap-anywhere shadow-card hover:border-accent max-sm:min-h-11"
           onClick={() => answer(option)}
         >
           {option}
@@ -100,11 +102,12 @@ function Answers({ question: { questionId, kind, options } }: { question: Questi
         <input
           aria-label="Your answer"
           placeholder={options.length > 0 ? "Or write your own answer…" : "Write your answer…"}
-          className="input"
+          dir="auto"
+          className="input max-sm:min-h-11"
           value={own}
           onChange={({ target }) => setOwn(() => target.value)}
         />
-        <Button type="submit" disabled={pending || !own.trim()}>
+        <Button type="submit" className="max-sm:h-11" disabled={pending || !own.trim()}>
           Answer
         </Button>
       </Form>

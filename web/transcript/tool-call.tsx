@@ -19,14 +19,7 @@ const ICONS = new Map<string, LucideIcon>([
   ["setup", Package],
 ]);
 
-interface ToolCallProps {
-  tool: ToolEntry;
-  live: boolean;
-  unfolded: boolean | undefined;
-  onToggle(open: boolean): void;
-}
-
-export function ToolCall({ tool, live, unfolded, onToggle }: ToolCallProps): ReactNode {
+export function ToolCall({ tool, live }: { tool: ToolEntry; live: boolean }): ReactNode {
   const { title, kind, status, input, text, diffs, wholeOutput } = tool;
   const running = status === "running" && live;
   const Icon = ICONS.get(kind) ?? Wrench;
@@ -46,8 +39,7 @@ export function ToolCall({ tool, live, unfolded, onToggle }: ToolCallProps): Rea
       icon={running ? <Spinner /> : <Icon />}
       title={kind === "execute" ? <span className="font-mono text-xs">{title}</span> : title}
       aside={aside}
-      open={unfolded ?? (running && text !== "")}
-      onToggle={onToggle}
+      inviting={running && text !== ""}
     >
       {(input || text || patches || wholeOutput) && (
         <div className="mb-2 divide-y overflow-hidden rounded-lg border bg-canvas">

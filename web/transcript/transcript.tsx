@@ -1,101 +1,119 @@
-import { ArrowDown, MessagesSquare } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useMemo, useState, useSyncExternalStore } from "react";
-import { Virtualizer } from "virtua";
+import { ArrowDown } from "lucide-react";
+import { type ReactNode, type Ref, useImperativeHandle, useLayoutEffect, useState, useSyncExternalStore } from "react";
 import type { Id } from "../../convex/_generated/dataModel";
 import type { PlacedEntry } from "../../convex/domain/transcript";
 import { Button } from "../ui/button";
+import { classes } from "../ui/classes";
 import { ScrollBox } from "../ui/scroll-box";
-import { EmptyState, Loading, Refusal, Spinner } from "../ui/states";
+import { EmptyState, Loading } from "../ui/states";
 import { useWorkspace } from "../workspace/workspace";
-import { EntryView } from "./entry";
 import { type FeedState, TranscriptFeed } from "./feed";
-import type { Replies } from "./replies";
+import { KeepPlace } from "./keep-place";
+import { More } from "./more";
+import { type RowOptions, rowsOf } from "./rows";
 import { useFollowEnd } from "./use-follow-end";
 
-const LOAD_EARLIER_PX = 600;
-
-interface TranscriptProps {
-  transcriptId: Id<"transcripts">;
-  /** When the run that is under way was claimed. No older entry can still be in progress. */
-  liveSince?: number;
-  /** Left out when the transcript is only to be read. */
-  replies?: Replies;
-  /** What is going on now, shown after the last entry. */
-  activity?: string;
+export interface TranscriptHandle {
+  jumpToLatest(): void;
 }
 
-export function Transcript({ transcriptId, ...props }: TranscriptProps): ReactNode {
+interface TranscriptProps extends RowOptions {
+  transcriptId: Id<"transcripts">;
+  label?: string;
+  /** What is going on now, shown after the last entry. */
+  activity?: string;
+  /** Shown while there is nothing else. */
+  empty: ReactNode;
+  /** Asks for the remarks before those given, if there are any. */
+  loadRemarks?(): void;
+  /** For a transcript that shares the screen with others. */
+  compact?: boolean;
+  ref?: Ref<TranscriptHandle>;
+}
+
+/** It opens at the `linked` entry, or else at the end. */
+export function Transcript(props: TranscriptProps): ReactNode {
+  const [tries, setTries] = useState(0);
+  return <Opened key={`${props.transcriptId} ${tries}`} {...props} retry={() => setTries(tries + 1)} />;
+}
+
+function Opened({ retry, ...props }: TranscriptProps & { retry(): void }): ReactNode {
   const { workspaceId } = useWorkspace();
-  const feed = useMemo(() => new TranscriptFeed({ workspaceId, transcriptId }), [workspaceId, transcriptId]);
+  const [feed] = useState(() => new TranscriptFeed({ workspaceId, transcriptId: props.transcriptId }, props.linked));
   const { entries, error, ...state } = useSyncExternalStore(feed.subscribe, feed.getState);
-  if (error) return <Refusal className="m-4" error={`${error} Reload the page to try again.`} />;
-  if (!entries) return <Loading>Opening the transcript…</Loading>;
-  if (entries.length === 0) {
+  if (error) {
     return (
-      <EmptyState icon={<MessagesSquare />} title="No conversation yet">
-        Once the issue is started, the agent's work appears here as it happens.
+      <EmptyState title="Could not load the transcript" action={<Button onClick={retry}>Try again</Button>}>
+        {error}
       </EmptyState>
     );
   }
-  return <Entries key={transcriptId} entries={entries} loadEarlier={feed.loadEarlier} {...state} {...props} />;
+  if (!entries) return <Loading>Opening the transcript…</Loading>;
+  if (entries.length === 0 && !props.remarks?.length) return props.empty;
+  return <Entries feed={feed} entries={entries} {...state} {...props} />;
 }
 
-type EntriesProps = Omit<TranscriptProps, "transcriptId"> &
-  Pick<FeedState, "hasEarlier" | "prepended"> & { entries: PlacedEntry[]; loadEarlier(): void };
+type EntriesProps = TranscriptProps & FeedState & { feed: TranscriptFeed; entries: PlacedEntry[] };
 
-function Entries({
-  entries,
-  hasEarlier,
-  prepended,
-  loadEarlier,
-  liveSince,
-  replies,
-  activity,
-}: EntriesProps): ReactNode {
+/** Every entry in the feed's window is on the page, so none loses its folds, a selection or a click by scrolling. */
+function Entries(props: EntriesProps): ReactNode {
+  const { feed, entries, hasEarlier, hasLater, label = "Transcript", activity, compact, loadRemarks } = props;
   const { scroller, content, following, resume } = useFollowEnd();
-  // Kept here, since an entry that scrolls out of sight is unmounted.
-  const [unfolded, setUnfolded] = useState<Record<number, boolean>>({});
-  const toggle = useCallback(
-    (position: number, open: boolean) => setUnfolded((now) => ({ ...now, [position]: open })),
-    [],
-  );
+  useLayoutEffect(() => {
+    feed.following = following;
+  }, [feed, following]);
 
-  // A page of a few entries may not fill the view, and then there is no scrolling to ask for more.
-  useEffect(() => {
-    if (hasEarlier && entries.length < 30) loadEarlier();
-  }, [hasEarlier, entries.length, loadEarlier]);
+  const first = entries[0];
+  const remarksStopShort = loadRemarks && (!hasEarlier || (props.remarks?.[0]?.at ?? 0) > (first?.at ?? 0));
+  function loadEarlier(): void {
+    if (remarksStopShort) loadRemarks();
+    else feed.loadEarlier();
+  }
+  function jumpToLatest(): void {
+    if (hasLater) feed.openAtEnd();
+    resume();
+  }
+  useImperativeHandle(props.ref, () => ({ jumpToLatest }));
 
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
-      <ScrollBox ref={scroller} label="Transcript" className="min-h-0 flex-1 [overflow-anchor:none]">
-        <div ref={content} className="mx-auto max-w-4xl px-4 sm:px-6">
-          <div className="flex h-4 justify-center pt-1 text-muted">{hasEarlier && <Spinner />}</div>
-          <Virtualizer
-            data={entries}
-            scrollRef={scroller}
-            startMargin={16}
-            shift={prepended}
-            onScroll={(offset) => offset < LOAD_EARLIER_PX && loadEarlier()}
-          >
-            {(placed) => (
-              <EntryView
-                key={placed.position}
-                placed={placed}
-                live={liveSince !== undefined && placed.at >= Math.floor(liveSince)}
-                unfolded={unfolded[placed.position]}
-                onToggle={toggle}
-                replies={replies}
-              />
+      <ScrollBox
+        ref={scroller}
+        label={label}
+        className={classes("relative min-h-0 flex-1", following && "[overflow-anchor:none]")}
+      >
+        <div
+          ref={content}
+          data-more={hasLater || undefined}
+          className={compact ? "px-3 pt-1 [&_.markdown]:text-sm" : "mx-auto max-w-4xl px-4 pt-3 sm:px-6"}
+        >
+          <KeepPlace scroller={scroller} active={!following}>
+            {(hasEarlier || remarksStopShort) && (
+              <More key={`before ${first?.position}`} scroller={scroller} load={loadEarlier}>
+                Loading what came before…
+              </More>
             )}
-          </Virtualizer>
-          <div role="status" className="flex h-10 items-center gap-2 text-muted">
-            {activity && <span className="mx-1 size-1.5 animate-pulse rounded-full bg-accent ring-3 ring-accent/20" />}
-            {activity}
-          </div>
+            {rowsOf(props)}
+          </KeepPlace>
+          {hasLater ? (
+            <More key={`after ${entries.at(-1)?.position}`} scroller={scroller} load={feed.loadLater}>
+              Loading what came next…
+            </More>
+          ) : (
+            <div role="status" className={classes("flex items-center gap-2 text-muted", compact ? "h-3" : "h-10")}>
+              {activity && (
+                <span className="mx-1 size-1.5 animate-pulse rounded-full bg-accent ring-3 ring-accent/20" />
+              )}
+              {activity}
+            </div>
+          )}
         </div>
       </ScrollBox>
       {!following && (
-        <Button className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full shadow-float" onClick={resume}>
+        <Button
+          className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full shadow-float"
+          onClick={jumpToLatest}
+        >
           <ArrowDown /> Jump to latest
         </Button>
       )}

@@ -1,0 +1,32 @@
+import { isActive } from "./domain/run";
+import { viewerQuery } from "./model/access";
+import { hostsOf, isShared } from "./model/hosts";
+import { load } from "./model/rows";
+import { runsLeasedBy } from "./model/runs";
+
+/** The most runs that the Live page shows at once. */
+const LIVE_RUNS = 60;
+
+/** The runs that hosts are working on, oldest first. It reads no transcript, so streaming text does not re-run it. */
+export const runs = viewerQuery({
+  args: {},
+  handler: async (ctx) => {
+    const running = [];
+    for (const host of await hostsOf(ctx, ctx.workspaceId)) {
+      if (running.length > LIVE_RUNS) break;
+      const leased = await runsLeasedBy(ctx, host._id, "live");
+      running.push(...leased.filter(({ state }) => isActive(state)).map((run) => ({ run, host })));
+    }
+    running.sort((a, b) => a.run._creationTime - b.run._creationTime);
+    const shown = running.slice(0, LIVE_RUNS).map(async ({ run, host }) => {
+      const { _id, issueId, kind, agent, transcriptId, claimedAt } = run;
+      const { key, title, status, column } = await load(ctx, issueId);
+      return {
+        ...{ _id, kind, agent, transcriptId, claimedAt, host: host.name },
+        mayPermit: isShared(host) || host.ownerId === ctx.user._id,
+        issue: { key, title, status, column },
+      };
+    });
+    return { runs: await Promise.all(shown), more: running.length > LIVE_RUNS };
+  },
+});

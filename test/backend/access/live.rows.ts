@@ -1,0 +1,3 @@
+import { inWorkspace, VIEWERS } from "./entitled";
+
+export const rows = { "live:runs": inWorkspace(VIEWERS) };
