@@ -74,7 +74,7 @@ export class Claims {
     if (this.closed) run.end(SHUTTING_DOWN);
     this.host.log(`${order.issue.key} started with ${order.agent.name}`);
     try {
-      const outcome = await this.host.folderLocks.take(run.folders.root, () => perform(run));
+      const outcome = await this.host.folderLocks.take(run.folders.entry, () => perform(run));
       this.host.log(
         `${order.issue.key} ${"reason" in outcome ? `ended: ${outcome.reason.split("\n")[0]}` : "finished"}`,
       );

@@ -1,15 +1,15 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { existsSync, rmSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import { api } from "../convex/_generated/api";
 import { LIMITS } from "../convex/domain/limits";
 import { errorMessage } from "../convex/domain/refusal";
 import { inspect } from "./checkpoint/inspect";
-import { editLedger, readLedger } from "./checkpoint/ledger";
-import type { HostFolders, IssueFolders } from "./folders";
+import { editLedger, type Ledger, readLedger } from "./checkpoint/ledger";
+import { discard, type IssueFolders } from "./folders";
 import { guardedGit } from "./git/guarded";
+import { unpark } from "./git/parking";
 import type { Host } from "./run/context";
 import { issueBox } from "./sandbox/issue-box";
 import { Turns } from "./waiting";
@@ -18,22 +18,18 @@ import { Turns } from "./waiting";
 const SESSION_KEPT_MS = 30 * 24 * 60 * 60_000;
 const RESCAN_MS = 60 * 60_000;
 
-const hasExpired = (retiredAt: number): boolean => Date.now() - retiredAt > SESSION_KEPT_MS;
+/** Nothing in the folder will be wanted again. */
+function isSpent({ throwaway, retiredAt }: Ledger): boolean {
+  return throwaway === true || (retiredAt !== undefined && Date.now() - retiredAt > SESSION_KEPT_MS);
+}
 
 /** Whether a checkpoint has held all that the checkout holds now. It looks, since a person may have edited it. */
 export async function isSaved(host: Host, folders: IssueFolders): Promise<boolean> {
   const ledger = readLedger(folders);
   if (!ledger?.saved) return false;
-  const { confinement, mark } = host;
-  const box = issueBox(folders, { confinement, mark, slipwayHome: host.folders.slipwayHome, objects: ledger.objects });
+  const box = issueBox(folders, host, { mark: "clean-up/", objects: ledger.objects });
   const work = await inspect({ git: guardedGit(box, folders), folders }).catch(() => undefined);
   return work?.signature === ledger.saved;
-}
-
-/** Gone at once, however large. The next `Cleanup` deletes it. */
-export function discard({ trash }: HostFolders, path: string): void {
-  mkdirSync(trash, { recursive: true, mode: 0o700 });
-  if (existsSync(path)) renameSync(path, join(trash, randomUUID()));
 }
 
 /** Removes the checkouts of finished issues, never one with unsaved work. */
@@ -41,26 +37,46 @@ export class Cleanup {
   private readonly jobs = new Turns();
   private readonly timer = setInterval(() => this.rescan(), RESCAN_MS);
   private subscriptions: (() => void)[] = [];
+  /** The issues that have a checkout here, by transcript. */
+  private readonly watched = new Map<string, IssueFolders>();
   /** Finished, but found to hold unsaved work. Each is looked at again after its next run. */
   private readonly kept = new Set<string>();
   private closed = false;
 
   constructor(private readonly host: Host) {
+    for (const folders of host.folders.spares()) if (!readLedger(folders)) discard(host.folders, folders.root);
     this.rescan();
   }
 
-  /** Watches the issues that have a checkout here. */
-  rescan(ranIn?: IssueFolders): void {
+  afterRun(folders: IssueFolders): void {
     if (this.closed) return;
-    if (ranIn) this.kept.delete(ranIn.root);
-    const watched = new Map<string, IssueFolders>();
-    for (const folders of this.host.folders.issues()) {
-      const ledger = readLedger(folders);
-      if (ledger?.retiredAt) {
-        if (hasExpired(ledger.retiredAt)) this.schedule(folders);
-      } else if (ledger && !this.kept.has(folders.root)) watched.set(ledger.transcriptId, folders);
-    }
+    this.kept.delete(folders.root);
+    const before = this.watched.size;
+    this.look(folders);
+    if (this.watched.size > before) this.subscribe();
+    this.emptyTrashSoon();
+  }
 
+  emptyTrashSoon(): void {
+    this.run(() => this.emptyTrash());
+  }
+
+  private rescan(): void {
+    this.watched.clear();
+    for (const folders of this.host.folders.issues()) this.look(folders);
+    this.subscribe();
+    this.emptyTrashSoon();
+  }
+
+  private look(folders: IssueFolders): void {
+    const ledger = readLedger(folders);
+    if (ledger && isSpent(ledger)) this.schedule(folders);
+    else if (ledger && !ledger.retiredAt && !this.kept.has(folders.root))
+      this.watched.set(ledger.transcriptId, folders);
+  }
+
+  private subscribe(): void {
+    const { watched } = this;
     const old = this.subscriptions.splice(0);
     const heard = (finished: string[]): void => {
       for (const folders of finished.flatMap((id) => watched.get(id) ?? [])) this.schedule(folders);
@@ -72,7 +88,6 @@ export class Cleanup {
       this.subscriptions.push(this.host.backend.client.onUpdate(api.runs.finished, { transcriptIds }, heard, () => {}));
     }
     for (const unsubscribe of old) unsubscribe();
-    this.run(() => this.emptyTrash());
   }
 
   close(): void {
@@ -85,11 +100,11 @@ export class Cleanup {
     this.jobs.take(job).catch((error: unknown) => this.host.log(`Could not clean up: ${errorMessage(error)}`));
   }
 
-  /** A folder that a run is using is left for the rescan that follows that run. */
+  /** A folder that a run is using is looked at again after that run. */
   private schedule(folders: IssueFolders): void {
     this.run(async () => {
-      if (this.closed || this.host.folderLocks.isTaken(folders.root)) return;
-      await this.host.folderLocks.take(folders.root, () => this.retire(folders));
+      if (this.closed || this.host.folderLocks.isTaken(folders.entry)) return;
+      await this.host.folderLocks.take(folders.entry, () => this.retire(folders));
       await this.emptyTrash();
     });
   }
@@ -98,12 +113,13 @@ export class Cleanup {
     const { host } = this;
     const ledger = readLedger(folders);
     if (!ledger || this.kept.has(folders.root)) return;
-    if (ledger.retiredAt) {
-      if (hasExpired(ledger.retiredAt)) discard(host.folders, folders.root);
-    } else if (existsSync(folders.notes) && !(await isSaved(host, folders))) {
+    unpark(host.folders, folders);
+    if (isSpent(ledger)) return this.remove(folders);
+    if (ledger.retiredAt) return;
+    if (existsSync(folders.notes) && !(await isSaved(host, folders))) {
       this.kept.add(folders.root);
       host.log(`Keeping ${folders.checkout}: its issue is finished, but it holds work that no checkpoint has.`);
-    } else if (ledger.sessionSaved) discard(host.folders, folders.root);
+    } else if (ledger.sessionSaved) this.remove(folders);
     else {
       rmSync(folders.notes, { force: true });
       for (const path of [folders.checkout, folders.attachments, folders.gitSettings]) discard(host.folders, path);
@@ -111,11 +127,17 @@ export class Cleanup {
     }
   }
 
+  private remove({ root, entry }: IssueFolders): void {
+    discard(this.host.folders, root);
+    rmSync(entry, { force: true });
+  }
+
+  /** Each item on its own, since more may be thrown in meanwhile. */
   private async emptyTrash(): Promise<void> {
     const { trash } = this.host.folders;
-    if (!existsSync(trash)) return;
-    // Some package managers make their folders read-only.
-    await execa("chmod", ["-R", "u+rwX", trash], { reject: false });
-    await rm(trash, { recursive: true, force: true, maxRetries: 3 });
+    for (const path of (existsSync(trash) ? await readdir(trash) : []).map((name) => join(trash, name))) {
+      // Some package managers make their folders read-only. A process of its own keeps a large tree off this one's threads.
+      await execa("sh", ["-c", 'rm -rf "$1" || { chmod -R u+rwX "$1"; rm -rf "$1"; }', "sh", path]);
+    }
   }
 }

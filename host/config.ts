@@ -1,4 +1,5 @@
 import type { HostFolders } from "./folders";
+import { requireFormat } from "./format";
 import { readJson, writeJson } from "./json-file";
 
 /** What a project's runs may reach beyond the sandbox's defaults. */
@@ -18,13 +19,19 @@ export interface HostConfig {
   tokens: Record<string, string>;
   /** By project key. */
   grants: Record<string, Grants>;
+  /** How many projects may have a spare at once. */
+  spares: number;
 }
 
+export const SPARES = { byDefault: 2, most: 16 };
+
 export function readConfig(folders: HostFolders): HostConfig {
-  return { agents: {}, versions: {}, tokens: {}, grants: {}, ...readJson<HostConfig>(folders.config) };
+  const defaults = { agents: {}, versions: {}, tokens: {}, grants: {}, spares: SPARES.byDefault };
+  return { ...defaults, ...readJson<HostConfig>(folders.config) };
 }
 
 export function editConfig(folders: HostFolders, edit: (config: HostConfig) => void): void {
+  requireFormat(folders);
   const config = readConfig(folders);
   edit(config);
   writeJson(folders.config, config);

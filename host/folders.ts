@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { createHash, randomUUID } from "node:crypto";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 export function shortHash(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 12);
@@ -10,9 +10,14 @@ export function shortHash(text: string): string {
 export function hostFolders(slipwayHome: string) {
   const root = join(slipwayHome, "host");
   const issues = join(root, "issues");
+  const listed = (pattern: RegExp): IssueFolders[] =>
+    (existsSync(issues) ? readdirSync(issues) : [])
+      .filter((name) => pattern.test(name))
+      .map((name) => issueFolders(join(issues, name)));
   return {
     slipwayHome,
     root,
+    format: join(root, "format.json"),
     config: join(root, "config.json"),
     agentOptions: join(root, "agent-options.json"),
     adapter: (agent: string, version: string) => join(root, "adapters", `${agent}-${version}`),
@@ -21,24 +26,33 @@ export function hostFolders(slipwayHome: string) {
     mirror: (remote: string) => join(root, "mirrors", `${shortHash(remote)}.git`),
     caches: (projectKey: string, remote: string) => join(root, "caches", `${projectKey}-${shortHash(remote)}`),
     issue: (key: string, transcriptId: string) => issueFolders(join(issues, `${key}-${shortHash(transcriptId)}`)),
-    /** Without the folders that were set aside, whose names have a suffix. */
-    issues: () =>
-      (existsSync(issues) ? readdirSync(issues) : [])
-        .filter((name) => !name.includes("."))
-        .map((name) => issueFolders(join(issues, name))),
+    /** Without spares and the folders that were set aside, whose names have a suffix. */
+    issues: () => listed(/^[^.]+$/),
+    newSpare: (projectKey: string) => issueFolders(join(issues, `${projectKey}.${shortHash(randomUUID())}`)),
+    /** Those that an issue has taken are among them, and have a ledger. */
+    spares: () => listed(/^[^.]+\.[0-9a-f]{12}$/),
     trash: join(root, "trash"),
   };
 }
 export type HostFolders = ReturnType<typeof hostFolders>;
 
-/** The agent writes `checkout`, `home` and `agent`. Each is a mount of its own, so it cannot be swapped for a link. */
-function issueFolders(root: string) {
+/**
+ * `entry` is the folder, or a link to the spare that the issue took: what a set-up script builds cannot be moved.
+ * The agent writes `checkout`, `home` and `agent`. Each is a mount of its own, so it cannot be swapped for a link.
+ */
+function issueFolders(entry: string) {
+  const linked = lstatSync(entry, { throwIfNoEntry: false })?.isSymbolicLink();
+  const root = linked ? join(dirname(entry), readlinkSync(entry)) : entry;
   return {
+    entry,
     root,
     checkout: join(root, "checkout"),
+    /** Where the issue's own checkout waits while a planner has its place. */
+    parked: join(root, "parked"),
     home: join(root, "home"),
     agent: (name: string) => join(root, "agents", name),
     attachments: join(root, "attachments"),
+    identity: join(root, "identity"),
     /** The git settings that the host's own commands use in the checkout. */
     gitSettings: join(root, "git-settings"),
     notes: join(root, "notes.json"),
@@ -46,3 +60,9 @@ function issueFolders(root: string) {
   };
 }
 export type IssueFolders = ReturnType<typeof issueFolders>;
+
+/** Gone at once, however large. `Cleanup` deletes it. */
+export function discard({ trash }: HostFolders, path: string): void {
+  mkdirSync(trash, { recursive: true, mode: 0o700 });
+  if (existsSync(path)) renameSync(path, join(trash, randomUUID()));
+}

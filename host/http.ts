@@ -30,7 +30,8 @@ async function send(url: string, { body, ...options }: Outgoing): Promise<{ stat
     return { status, body: Buffer.concat(await response.toArray()) };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    throw new Unreachable(`Could not reach Slipway at ${new URL(url).origin} (${code ?? message}).`);
+    const remedy = "Check the address, and that it is running.";
+    throw new Unreachable(`Could not reach Slipway at ${new URL(url).origin} (${code ?? message}). ${remedy}`);
   }
 }
 

@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import { api } from "../convex/_generated/api";
 import type { HostProfile } from "../convex/domain/scheduling";
 import { versionProblem } from "../convex/domain/version";
@@ -6,12 +5,14 @@ import { Backend } from "./backend";
 import { Claims } from "./claims";
 import { Cleanup } from "./cleanup";
 import { hostFolders, shortHash } from "./folders";
+import { requireFormat } from "./format";
 import { Mirror } from "./git/mirror";
 import { Outbox } from "./outbox";
 import { Presence } from "./presence";
 import type { Host } from "./run/context";
 import { type Confinement, probeConfinement } from "./sandbox/confinement";
 import { endMarkedProcesses } from "./sandbox/processes";
+import { Spares } from "./spares/pool";
 import { Locks, unlessAborted, within } from "./waiting";
 
 export interface HostOptions extends Pick<HostProfile, "version" | "concurrency" | "shared"> {
@@ -44,7 +45,7 @@ const SHUTDOWN_MS = { connected: 45_000, offline: 4000 };
 export async function startHost(options: HostOptions): Promise<RunningHost> {
   const { slipwayHome, url, secret, version, concurrency, shared, signal, log } = options;
   const folders = hostFolders(slipwayHome);
-  mkdirSync(folders.root, { recursive: true, mode: 0o700 });
+  requireFormat(folders);
   const anyHostHere = `${shortHash(slipwayHome)}/`;
   const mark = `${anyHostHere}${process.pid}/`;
   const [confinement] = await Promise.all([probeConfinement(options.trustAgents), endMarkedProcesses(anyHostHere)]);
@@ -64,6 +65,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
       warn: log,
     },
     folderLocks: new Locks(),
+    spares: new Spares({ backend, log, discarded: () => cleanup.emptyTrashSoon() }),
     mirrorOf(remote) {
       const mirror = mirrors.get(remote) ?? new Mirror(folders.mirror(remote));
       mirrors.set(remote, mirror);
@@ -87,7 +89,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   });
 
   const cleanup = new Cleanup(host);
-  const claims = new Claims(host, (run) => cleanup.rescan(run.folders), options.onRefused);
+  const claims = new Claims(host, (run) => cleanup.afterRun(run.folders), options.onRefused);
   presence.keepUp(claims.runs);
   const checkAge = (oldest: string): void => {
     const error = ageError(version, oldest);
@@ -96,7 +98,7 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
   backend.client.onUpdate(api.hosts.oldestVersion, {}, checkAge, () => {});
 
   const leave = async (): Promise<void> => {
-    await claims.close();
+    await Promise.all([claims.close(), host.spares.close()]);
     presence.stop();
     await backend.client.mutation(api.hosts.leave, {});
   };

@@ -1,4 +1,5 @@
 import { type FSWatcher, watch } from "node:fs";
+import { basename } from "node:path";
 import { api } from "../convex/_generated/api";
 import { TIMES } from "../convex/domain/limits";
 import { errorMessage } from "../convex/domain/refusal";
@@ -39,7 +40,10 @@ export class Presence {
   keepUp(runs: Set<Run>): void {
     const warn = (error: unknown): void => this.host.log(`Could not report to the backend: ${errorMessage(error)}`);
     const refresh = (): void => void this.announce().catch(warn);
-    this.watcher = watch(this.host.folders.root, (_, name) => name?.endsWith(".json") && refresh());
+    this.watcher = watch(this.host.folders.root, (_, name) => {
+      if (name === basename(this.host.folders.config)) this.host.spares.dropAll();
+      if (name?.endsWith(".json")) refresh();
+    });
     // The timer also notices a sign-in to an agent, which happens outside the host's folder.
     this.timer = setInterval(() => {
       refresh();

@@ -9,6 +9,7 @@ import { type Enrolment, enrolmentPath } from "../enrolment";
 import { openHome } from "../home";
 import { parseOrigin } from "../input";
 import { JSON_FLAG, type JsonOption, show } from "../output";
+import { locateBackend, warnIfLoopback } from "../public-link";
 
 export function defineEnrol(host: Command): void {
   host
@@ -28,6 +29,7 @@ async function code(options: JsonOption): Promise<void> {
   const { client, scope, publicUrl } = await signIn();
   const code = await client.mutation(api.hosts.code, scope);
   const steps = `  slipway host connect ${publicUrl} ${code} && slipway host run`;
+  if (!options.json) warnIfLoopback(publicUrl);
   show(options, { code }, `Within ten minutes, run this on the new host:\n\n${steps}`);
 }
 
@@ -36,7 +38,7 @@ async function connect(
   code: string,
   { name, ...options }: JsonOption & { name: string },
 ): Promise<void> {
-  const [url, secret, home] = [parseOrigin(address), newSecret(), openHome()];
+  const [url, secret, home] = [await locateBackend(parseOrigin(address)), newSecret(), openHome()];
   const workspace = await httpClient(url).mutation(api.hosts.enrol, { code, name, secret });
   writeJson(enrolmentPath(home), { url, secret } satisfies Enrolment);
   show(options, { url, name, workspace }, `${name} is now a host of ${workspace}. Start it with \`slipway host run\`.`);

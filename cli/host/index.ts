@@ -4,8 +4,10 @@ import { defineEnrol } from "./enrol";
 import { defineList } from "./list";
 import { defineManage } from "./manage";
 import { defineRun } from "./run";
+import { defineSpares } from "./spares";
 
 export function define(host: Command): void {
   host.description("add machines that run agents");
-  for (const defineSome of [defineEnrol, defineRun, defineList, defineAllow, defineManage]) defineSome(host);
+  for (const defineSome of [defineEnrol, defineRun, defineList, defineAllow, defineSpares, defineManage])
+    defineSome(host);
 }

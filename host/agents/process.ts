@@ -35,6 +35,10 @@ export class AgentProcess {
     this.stream = messageStream(child.stdout, child.stdin, { room, stray: (line) => this.overhear(`${line}\n`) });
   }
 
+  get running(): boolean {
+    return this.child.stdout.readable && this.child.exitCode === null && this.child.signalCode === null;
+  }
+
   /** How it ended, and its last words. For when the connection has closed. */
   async obituary(mask: (text: string) => string): Promise<string> {
     const [how = "closed its output"] = await Promise.all([

@@ -4,9 +4,7 @@ import { z } from "zod";
 const sha = z.string().regex(/^[0-9a-f]{40}$/);
 const refName = z.string().regex(/^refs\/[^\0\s]+$/);
 
-/** Another host wrote it, and its values become git's arguments, so it is checked on the way in. */
-const zManifest = z.object({
-  format: z.literal(1, "It was made by a newer Slipway. Upgrade this host."),
+const zLayout = z.object({
   /** The pack holds everything but what this commit leads to. */
   base: sha,
   head: sha,
@@ -22,29 +20,44 @@ const zManifest = z.object({
     seen: sha.optional(),
     foreign: sha.optional(),
     rest: z.string(),
-    sessionCostUsd: z.number().optional(),
     pullRequest: z.object({ title: z.string(), body: z.string() }).optional(),
   }),
-  /** The agent whose session it holds. */
-  agent: z.string().optional(),
 });
 
-export interface Archive {
-  manifest: z.infer<typeof zManifest>;
+const FORMAT = 1;
+
+/** Another host wrote it, and its values become git's arguments, so it is checked on the way in. */
+const zManifest = z.object({
+  format: z.literal(FORMAT, "It was made by a newer Slipway. Upgrade this host."),
+  layout: zLayout.optional(),
+  session: z.object({ agent: z.string(), costUsd: z.number().optional(), task: z.string().optional() }),
+});
+
+export interface SavedWork {
+  layout: z.infer<typeof zLayout>;
   pack: Buffer;
-  /** Tar files: the state of a rebase or merge in progress, and the agent's session. Either may be empty. */
+  /** A tar file of the state of a rebase or merge in progress. It may be empty. */
   operation: Buffer;
-  session: Buffer;
+}
+
+export interface Archive {
+  /** An issue that has only been planned has none. */
+  work?: SavedWork;
+  session: z.infer<typeof zManifest>["session"];
+  /** A gzipped tar file. It is empty for an agent whose sessions do not travel. */
+  sessionFiles: Buffer;
 }
 
 const CIPHER = "aes-256-gcm";
 const [NONCE_BYTES, TAG_BYTES, LENGTH_BYTES] = [12, 16, 4];
 
 /** A nonce, four encrypted sections that each begin with their length, and the tag. */
-export function sealArchive({ manifest, pack, operation, session }: Archive, key: string): Buffer {
+export function sealArchive({ work, session, sessionFiles }: Archive, key: string): Buffer {
+  const { layout, pack = Buffer.alloc(0), operation = Buffer.alloc(0) } = work ?? {};
+  const manifest = { format: FORMAT, layout, session };
   const nonce = randomBytes(NONCE_BYTES);
   const cipher = createCipheriv(CIPHER, Buffer.from(key, "hex"), nonce);
-  const sections = [Buffer.from(JSON.stringify(manifest)), pack, operation, session].flatMap((section) => {
+  const sections = [Buffer.from(JSON.stringify(manifest)), pack, operation, sessionFiles].flatMap((section) => {
     const length = Buffer.alloc(LENGTH_BYTES);
     length.writeUInt32BE(section.length);
     return [cipher.update(length), cipher.update(section)];
@@ -68,5 +81,7 @@ export function openArchive(sealed: Buffer, key: string): Archive {
   };
   const { data: manifest, error } = zManifest.safeParse(JSON.parse(next().toString()));
   if (error) throw new Error(error.issues[0]?.message);
-  return { manifest, pack: next(), operation: next(), session: next() };
+  const { layout, session } = manifest;
+  const [pack, operation, sessionFiles] = [next(), next(), next()];
+  return { work: layout && { layout, pack, operation }, session, sessionFiles };
 }

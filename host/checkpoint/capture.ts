@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Checkout } from "../git/checkout";
 import { commitSnapshot } from "../git/snapshot";
 import type { Box } from "../sandbox/box";
-import type { Archive } from "./archive";
+import type { SavedWork } from "./archive";
 import { stagedBlobs, type Work } from "./inspect";
 import { packFiles } from "./tar";
 
@@ -29,9 +29,9 @@ const OPERATION_FILES = [
 ];
 
 /** Everything in a checkpoint but the session. */
-export async function captureWork(checkout: Checkout, box: Box, work: Work): Promise<Omit<Archive, "session">> {
+export async function captureWork(checkout: Checkout, box: Box, work: Work): Promise<SavedWork> {
   const { git, remote, folders } = checkout;
-  const { branch, seen, foreign, rest, sessionCostUsd, pullRequest } = checkout.notes;
+  const { branch, seen, foreign, rest, pullRequest } = checkout.notes;
   const gitDir = join(folders.checkout, ".git");
   const [files, operation, stashes] = await Promise.all([
     commitSnapshot(git, work.snapshot, "Checkpoint"),
@@ -49,15 +49,14 @@ export async function captureWork(checkout: Checkout, box: Box, work: Work): Pro
   // Only the base is taken for granted: another host's mirror may lack anything else that this one has.
   const input = [...tips, `^${remote.base.sha}`, ""].join("\n");
   return {
-    manifest: {
-      format: 1,
+    layout: {
       base: remote.base.sha,
       head: work.snapshot.head,
       headRef: work.headRef,
       files,
       refs: work.refs,
       index: work.index.map((entry) => `${entry}\0`).join(""),
-      notes: { branch, seen, foreign, rest, sessionCostUsd, pullRequest },
+      notes: { branch, seen, foreign, rest, pullRequest },
     },
     pack: await git.bytes(["pack-objects", "--revs", "--stdout", "-q"], { input }),
     operation,

@@ -23,19 +23,17 @@ const ATTEMPTS = 3;
 
 const pathOf = (entry: string): string => entry.slice(entry.indexOf("\t") + 1);
 
-async function records(git: Git, command: string[]): Promise<string[]> {
-  return (await git.bytes(command)).toString("latin1").split("\0").filter(Boolean);
-}
+const records = (output: Buffer): string[] => output.toString("latin1").split("\0").filter(Boolean);
 
 /** Reads only, so the agent may be at work. If it commits in the middle, the reading starts again. */
 export async function inspect(checkout: { git: Git; folders: IssueFolders }): Promise<Work> {
   const { git, folders } = checkout;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const snapshot = await takeSnapshot(checkout);
-    const [listing, staged, entries] = await Promise.all([
+    const { staged } = snapshot;
+    const [listing, entries] = await Promise.all([
       git.run(["for-each-ref", "--format=%(refname) %(objectname) %(HEAD)", "refs/heads", "refs/tags", "refs/stash"]),
-      records(git, ["diff-index", "--cached", "--name-only", "--no-renames", "-z", snapshot.head]),
-      records(git, ["ls-files", "--stage", "-z"]),
+      git.bytes(["ls-files", "--stage", "-z"]).then(records),
     ]);
     const rows = listing
       .split("\n")

@@ -1,6 +1,13 @@
 import type { IssueFolders } from "../folders";
 import { readJson, writeJson } from "../json-file";
 
+export interface SessionNotes {
+  /** What the agent says that it has cost in all. */
+  costUsd?: number;
+  /** Identifies the task that it was last given. */
+  task?: string;
+}
+
 /** How an issue's folder on this host stands to its checkpoint. */
 export interface Ledger {
   transcriptId: string;
@@ -12,6 +19,10 @@ export interface Ledger {
   sessionSaved?: boolean;
   /** The checkpoint that the folder was last made from. */
   restored?: string;
+  /** What is known of the agent's session, which a checkpoint carries with it. */
+  session?: SessionNotes;
+  /** A reviewer's folder, of which nothing is kept. */
+  throwaway?: boolean;
   /** When the checkout was removed, leaving the scratch HOME for a session that cannot travel. */
   retiredAt?: number;
 }
@@ -24,4 +35,8 @@ export function editLedger(folders: IssueFolders, change: Partial<Ledger>): void
   const old = readLedger(folders);
   const ledger = { ...old, ...change };
   if (JSON.stringify(ledger) !== JSON.stringify(old)) writeJson(folders.ledger, ledger);
+}
+
+export function noteSession(folders: IssueFolders, change: SessionNotes): void {
+  editLedger(folders, { session: { ...readLedger(folders)?.session, ...change } });
 }

@@ -21,8 +21,6 @@ export interface Notes {
   pristine?: string;
   /** Identifies the set-up script that last succeeded here. */
   setUp?: string;
-  /** What the agent says that its session has cost in all. */
-  sessionCostUsd?: number;
   pullRequest?: { title: string; body: string };
 }
 
@@ -34,6 +32,9 @@ grep -qxF "$1" .git/objects/info/alternates || printf '%s\\n' "$1" >> .git/objec
 export class Checkout {
   /** Opening it left a finished branch for a new one. */
   movedOn = false;
+  /** No agent has worked in it yet. */
+  untouched = false;
+  private tracked = "";
 
   private constructor(
     readonly folders: IssueFolders,
@@ -41,6 +42,7 @@ export class Checkout {
     readonly mirror: Mirror,
     public remote: RemoteState,
     public notes: Notes,
+    private kept: boolean,
   ) {}
 
   /** `remote` is fresh from `mirror.sync`. The notes are written last, so a checkout without them never saw an agent. */
@@ -55,7 +57,15 @@ export class Checkout {
     const intact = notes !== undefined && existsSync(join(folders.checkout, ".git", "HEAD"));
     if (intact) await box.shell(MAKE_READY, mirror.objects);
     else await initialise(box, folders, mirror, { keepFiles: notes !== undefined });
-    const checkout = new Checkout(folders, guardedGit(box, folders), mirror, remote, notes ?? { branch, rest: "" });
+    const checkout = new Checkout(
+      folders,
+      guardedGit(box, folders),
+      mirror,
+      remote,
+      notes ?? { branch, rest: "" },
+      true,
+    );
+    checkout.untouched = notes === undefined;
     if (intact && notes.branch !== branch) await checkout.setAside();
     if (!intact || notes.branch !== branch)
       await checkout.startBranch(branch, { keepFiles: !intact && notes !== undefined });
@@ -63,21 +73,65 @@ export class Checkout {
     return checkout;
   }
 
+  /** A checkout on no branch. Its notes stay in memory, so that no later run takes it for the issue's work. */
+  static async scratch(
+    box: Box,
+    folders: IssueFolders,
+    mirror: Mirror,
+    remote: RemoteState,
+    commit = remote.base.sha,
+  ): Promise<Checkout> {
+    await initialise(box, folders, mirror, { keepFiles: false });
+    const checkout = new Checkout(
+      folders,
+      guardedGit(box, folders),
+      mirror,
+      remote,
+      { branch: "", rest: commit },
+      false,
+    );
+    checkout.untouched = true;
+    await checkout.git.run(["checkout", "--quiet", "--force", "--detach", commit]);
+    await checkout.track(remote);
+    return checkout;
+  }
+
+  /** Makes a scratch checkout the issue's own. */
+  keep(): void {
+    this.kept = true;
+    this.remember({});
+  }
+
+  /** Takes an untouched checkout from one commit to the start of its branch, looking only at the files that differ. */
+  async advance(from: string, remote: RemoteState): Promise<void> {
+    const to = remote.branchSha ?? remote.base.sha;
+    this.remember({ seen: remote.branchSha, foreign: remote.branchSha });
+    if (from === to) return this.track(remote);
+    const moveFiles = async (): Promise<unknown> =>
+      // That is refused if the set-up script has changed one of them.
+      (await this.git.attempt(["read-tree", "-m", "-u", from, to])) ?? this.git.run(["read-tree", "--reset", "-u", to]);
+    await Promise.all([moveFiles(), this.track(remote, to)]);
+    this.remember({ rest: to, pristine: undefined, setUp: undefined });
+  }
+
   remember(change: Partial<Notes>): void {
     this.notes = { ...this.notes, ...change };
-    writeJson(this.folders.notes, this.notes);
+    if (this.kept) writeJson(this.folders.notes, this.notes);
   }
 
   async head(): Promise<string> {
     return requireSha(await this.git.run(["rev-parse", "--verify", "HEAD^{commit}"]));
   }
 
-  /** Moves `origin/*`, which is all that the agent knows of the remote. */
-  async track(remote: RemoteState): Promise<void> {
+  /** Moves `origin/*`, which is all that the agent knows of the remote, and HEAD with them if it is given. */
+  async track(remote: RemoteState, head?: string): Promise<void> {
     this.remote = remote;
     const updates = [`update refs/remotes/origin/${remote.base.name} ${remote.base.sha}\n`];
     if (remote.branchSha) updates.push(`update refs/remotes/origin/${this.notes.branch} ${remote.branchSha}\n`);
-    await this.git.run(["update-ref", "--stdin"], { input: updates.join("") });
+    const input = updates.join("");
+    if (head || input !== this.tracked)
+      await this.git.run(["update-ref", "--stdin"], { input: head ? `${input}update HEAD ${head}\n` : input });
+    this.tracked = input;
   }
 
   /** The git operation that the agent has left half done, if any. */

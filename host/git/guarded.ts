@@ -13,6 +13,8 @@ bare = false
 hooksPath = /dev/null
 fsmonitor = false
 quotePath = false
+[checkout]
+workers = 0
 [diff]
 ignoreSubmodules = dirty
 [gc]

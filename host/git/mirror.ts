@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { shortHash } from "../folders";
 import { Turns } from "../waiting";
-import { Git, GitError, type GitOptions } from "./git";
+import { Git, GitError, type GitOptions, requireSha } from "./git";
 import { remoteFailure } from "./remote-failure";
 
 const ASK_TIMEOUT_MS = 60_000;
@@ -18,6 +18,12 @@ export interface RemoteState {
 export interface Remote {
   url: string;
   token?: string;
+}
+
+/** With no `base`, the remote's default. A checkout that is never published has no `branch`. */
+export interface Branches {
+  base?: string;
+  branch?: string;
 }
 
 /** `source` is a ref or a commit. */
@@ -58,7 +64,7 @@ export class Mirror {
     const draft = `${this.path}.new`;
     rmSync(draft, { recursive: true, force: true });
     await hostGit(draft).run(["init", "--quiet", "--bare", "--template="], { env: { GIT_DEFAULT_HASH: "sha1" } });
-    await hostGit(draft).run(["config", "gc.pruneExpire", "never"]);
+    appendFileSync(join(draft, "config"), "[gc]\n\tpruneExpire = never\n");
     renameSync(draft, this.path);
   }
 
@@ -70,24 +76,25 @@ export class Mirror {
   }
 
   /** Asks the remote where the base and the branch are now, and fetches only what has moved. */
-  async sync(remote: Remote, baseName: string | undefined, branch: string, progress: Progress): Promise<RemoteState> {
+  async sync(remote: Remote, wanted: Branches, progress: Progress): Promise<RemoteState> {
+    const { branch } = wanted;
     if (!existsSync(this.path)) await this.writers.take(() => this.create());
     // A force-push between the question and the fetch can take a commit away.
     for (let attempt = 0; attempt < SYNC_ATTEMPTS; attempt++) {
-      const state = await this.ask(remote, baseName, branch, progress.signal);
-      const branches = state.branchSha ? [state.base, { name: branch, sha: state.branchSha }] : [state.base];
+      const state = await this.ask(remote, wanted, progress.signal);
+      const branches = branch && state.branchSha ? [state.base, { name: branch, sha: state.branchSha }] : [state.base];
       const tips = branches.map(({ name, sha }) => ({ source: `refs/heads/${name}`, sha }));
       if ((await this.missing(tips)).length === 0) return state;
       if (this.fetching) progress.onProgress?.("Another run is fetching this repository. Waiting for it.\n");
-      await this.writers.take(() => this.fetch(remote, tips, progress));
-      if ((await this.missing(tips)).length === 0) return state;
+      const left = await this.writers.take(() => this.fetch(remote, tips, progress).then(() => this.missing(tips)));
+      if (left.length === 0) return state;
     }
     throw new GitError(remoteFailure("read", remote.url, "It did not send the whole history of its branches."));
   }
 
   /** For a commit that the base may no longer lead to. */
   async fetchCommit(remote: Remote, sha: string, signal: AbortSignal): Promise<void> {
-    const tips = await this.missing([{ source: sha, sha }]);
+    const tips = await this.missing([{ source: requireSha(sha), sha }]);
     if (tips.length > 0) await this.writers.take(() => this.fetch(remote, tips, { signal }));
   }
 
@@ -99,13 +106,8 @@ export class Mirror {
     await this.onRemote(remote, ["push", "--dry-run", "--", remote.url, ":refs/heads/slipway-doctor"], options);
   }
 
-  private async ask(
-    remote: Remote,
-    baseName: string | undefined,
-    branch: string,
-    signal?: AbortSignal,
-  ): Promise<RemoteState> {
-    const wanted = ["HEAD", ...[baseName ?? [], branch].flat().map((name) => `refs/heads/${name}`)];
+  private async ask(remote: Remote, { base: baseName, branch }: Branches, signal?: AbortSignal): Promise<RemoteState> {
+    const wanted = ["HEAD", ...[baseName, branch].flatMap((name) => (name ? `refs/heads/${name}` : []))];
     const ask = { signal, timeout: ASK_TIMEOUT_MS };
     const listing = await this.onRemote(remote, ["ls-remote", "--symref", "--", remote.url, ...wanted], ask);
     const shas = new Map([...listing.matchAll(/^([0-9a-f]{40})\t(.+)$/gm)].map(([, sha, ref]) => [ref, sha]));
@@ -114,7 +116,7 @@ export class Mirror {
     const sha = shas.get(baseName ? `refs/heads/${baseName}` : "HEAD");
     if (!name || !sha) throw new GitError(missingBase(baseName, shas.has("HEAD")));
     if (name === branch) throw new GitError(ownBase(branch, baseName !== undefined));
-    return { base: { name, sha }, branchSha: shas.get(`refs/heads/${branch}`) };
+    return { base: { name, sha }, branchSha: branch && shas.get(`refs/heads/${branch}`) };
   }
 
   /** A commit counts once a ref leads to it: an interrupted fetch can leave one without its files. */
@@ -127,7 +129,9 @@ export class Mirror {
   }
 
   private async fetch(remote: Remote, tips: Tip[], progress: Progress): Promise<void> {
-    const refspecs = (await this.missing(tips)).map(({ source }) => `+${source}:${keptRef("remote", source)}`);
+    // Whoever was ahead in the queue may have brought some.
+    const wanted = tips.filter(({ sha }) => !this.whole.has(sha));
+    const refspecs = wanted.map(({ source }) => `+${source}:${keptRef("remote", source)}`);
     if (refspecs.length === 0) return;
     const flags = ["--quiet", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
     this.fetching = true;

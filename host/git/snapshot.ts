@@ -6,6 +6,10 @@ import { type Git, GitError, requireSha } from "./git";
 /** The checkout's work at one moment. */
 export interface Snapshot {
   head: string;
+  /** The branch that HEAD is on, or "(detached)". */
+  branch: string;
+  /** The paths at which the index differs from `head`. They are bytes, read as latin1. */
+  staged: string[];
   /** The files as they are on disk, when they differ from `head`. */
   dirtyTree?: string;
   /** Paths that are not in it: large untracked files, nested repositories, and what cannot be read. */
@@ -49,23 +53,41 @@ function fits(path: Buffer, { tracked }: { tracked: boolean }): boolean {
   }
 }
 
-/** `git add` is avoided, since it runs git under nested repositories' config. */
+const STATUS = [
+  ...["--no-optional-locks", "status", "--porcelain=v2", "-z", "--branch", "--no-renames"],
+  ...["--untracked-files=all", "--ignore-submodules=dirty"],
+];
+
+/** A changed, an unmerged or an untracked path. The first two have a letter each for the index and the file. */
+const ENTRY = /^(?:1 (..)(?: \S+){6}|(u) ..(?: \S+){8}|\?) (.+)$/s;
+
+/** One process for a clean checkout. `git add` is avoided, since it runs git under nested repositories' config. */
 async function snapshotOnce({ git, folders }: Place): Promise<Snapshot> {
-  const listing = await git.bytes(["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"]);
-  const root = Buffer.from(`${folders.checkout}/`);
-  const [paths, skipped]: [string[], string[]] = [[], []];
   // Names are bytes, which latin1 carries unchanged.
-  for (const line of listing.toString("latin1").split("\0").filter(Boolean)) {
-    const name = Buffer.from(line.slice(2), "latin1");
-    if (fits(Buffer.concat([root, name]), { tracked: !line.startsWith("?") })) paths.push(line.slice(2));
+  const lines = (await git.bytes(STATUS)).toString("latin1").split("\0");
+  const header = (name: string): string | undefined =>
+    lines.find((line) => line.startsWith(`# branch.${name} `))?.split(" ")[2];
+  const root = Buffer.from(`${folders.checkout}/`);
+  const [paths, staged, skipped]: [string[], string[], string[]] = [[], [], []];
+  for (const line of lines) {
+    const [, letters, unmerged, path] = ENTRY.exec(line) ?? [];
+    if (path === undefined) continue;
+    if (unmerged || (letters && !/^\.[^A]/.test(letters))) staged.push(path);
+    if (letters?.endsWith(".")) continue;
+    const name = Buffer.from(path, "latin1");
+    if (fits(Buffer.concat([root, name]), { tracked: !line.startsWith("?") })) paths.push(path);
     else skipped.push(name.toString());
   }
+  const found = { head: requireSha(header("oid")), branch: Buffer.from(header("head") ?? "", "latin1").toString() };
+  if (paths.length + staged.length === 0) return { ...found, staged, skipped };
+
   const output = await git.run(["-c", WRITE_TREE, "snapshot"], {
     input: Buffer.from([...new Set(paths)].map((path) => `${path}\0`).join(""), "latin1"),
     env: { GIT_INDEX_FILE: join(folders.checkout, ".git", `index-${randomUUID()}`) },
   });
   const [tree, head, headTree] = output.split("\n");
-  return { head: requireSha(head), dirtyTree: tree === headTree ? undefined : requireSha(tree), skipped };
+  if (head !== found.head) throw new GitError("The agent kept committing while its checkout was being read.");
+  return { ...found, dirtyTree: tree === headTree ? undefined : requireSha(tree), staged, skipped };
 }
 
 /** A commit that holds the snapshot. No branch moves. */

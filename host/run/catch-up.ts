@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Checkout } from "../git/checkout";
 import { returnToBranch, takeInRemote } from "../git/integrate";
-import { fingerprint, takeSnapshot } from "../git/snapshot";
+import { fingerprint, type Snapshot, takeSnapshot } from "../git/snapshot";
 import type { Run } from "./context";
 import type { Workplace } from "./prepare";
 import { conflictRequest, newBranchNote, OTHERS_PUSHED } from "./prompts";
@@ -23,20 +23,28 @@ export async function catchUp(run: Run, workplace: Workplace, questions: Questio
   if (!pushedTo && !needsSetup(run, workplace)) return news;
 
   // Neither of these is a change by the agent, so neither must lead to publishing.
-  const atRest = fingerprint(await takeSnapshot(checkout)) === notes.rest;
+  const atRest = checkout.untouched || fingerprint(await takeSnapshot(checkout)) === notes.rest;
   try {
     if (pushedTo) {
       await gatherWork(run, checkout);
       const conflict = await takeInRemote(checkout);
       news.push(conflict ? conflictRequest(conflict, notes.branch) : OTHERS_PUSHED);
     }
-    if (needsSetup(run, workplace)) await runSetup(run, workplace, questions);
+    await runSetup(run, workplace, questions);
   } finally {
     const after = await takeSnapshot(checkout);
     const untouched = [notes.pristine, remote.base.sha].includes(notes.rest) && !pushedTo;
     if (atRest) checkout.remember({ rest: fingerprint(after), pristine: untouched ? fingerprint(after) : undefined });
   }
   return news;
+}
+
+/** The work as it is once `gatherWork` has had any need to act. */
+export async function snapshotOnBranch(run: Run, checkout: Checkout): Promise<Snapshot> {
+  const snapshot = await takeSnapshot(checkout);
+  if (snapshot.branch === checkout.notes.branch) return snapshot;
+  await gatherWork(run, checkout);
+  return takeSnapshot(checkout);
 }
 
 /** Brings the agent's work back to the issue's branch, unless it is in the middle of a merge or the like. */

@@ -26,15 +26,14 @@ export class ChangeReporter {
     const found = await git.attempt(["merge-base", remote.base.sha, snapshot.head]);
     const range = [found ? requireSha(found) : remote.base.sha, snapshot.dirtyTree ?? snapshot.head];
     const diff = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
-    const [stats, patch] = await Promise.all([
-      git.run([...diff, "--shortstat", ...range]),
-      git.bytes([...diff, "--patch", ...range], { maxBytes: PATCH_BYTES }),
-    ]);
+    const output = await git.bytes([...diff, "--shortstat", "--patch", ...range], { maxBytes: PATCH_BYTES });
+    const stats = output.subarray(0, output.indexOf("\n\n")).toString();
+    const patch = output.subarray(stats.length + "\n\n".length);
     if (!stats || fingerprint(snapshot) === notes.pristine)
       return this.run.report({ type: "changes", unpublished: false });
 
     // A patch that is cut short ends with a whole file, so that it still parses.
-    const whole = patch.length < PATCH_BYTES ? patch : patch.subarray(0, patch.lastIndexOf("\ndiff --git ") + 1);
+    const whole = output.length < PATCH_BYTES ? patch : patch.subarray(0, patch.lastIndexOf("\ndiff --git ") + 1);
     const { transcript } = this.run;
     const stored = await this.run
       .upload("changes.patch", Buffer.from(transcript.safe(whole.toString(), 2 * PATCH_BYTES)))

@@ -9,7 +9,7 @@ import { PROFILES } from "../agents/registry";
 import { sealArchive } from "../checkpoint/archive";
 import { captureWork } from "../checkpoint/capture";
 import { inspect } from "../checkpoint/inspect";
-import { editLedger } from "../checkpoint/ledger";
+import { editLedger, readLedger } from "../checkpoint/ledger";
 import { packFiles } from "../checkpoint/tar";
 import { Turns } from "../waiting";
 import type { Run } from "./context";
@@ -50,27 +50,27 @@ export class Checkpoints {
 
   private async upload(): Promise<void> {
     const { run, workplace } = this;
-    const { checkout, bare } = workplace;
+    const { checkout, bare, setAside } = workplace;
     const agent = run.order.agent.name;
     const heard = [...this.inbox.heard];
-    const sessionFolders = PROFILES.get(agent)?.sessionFolders ?? [];
-    const [work, session] = await Promise.all([
-      inspect(checkout),
-      packFiles(bare, run.folders.agent(agent), sessionFolders),
+    const session = { agent, ...readLedger(run.folders)?.session };
+    const [work, files] = await Promise.all([
+      // Nothing of a planner's checkout is saved. Whatever work the issue had before goes on as it was.
+      run.order.kind === "plan" ? undefined : inspect(checkout),
+      packFiles(bare, run.folders.agent(agent), PROFILES.get(agent)?.sessionFolders ?? []),
     ]);
     const state = createHash("sha256")
-      .update(JSON.stringify([work.signature, checkout.notes, heard]))
-      .update(session)
+      .update(JSON.stringify([work?.signature, checkout.notes, session, heard]))
+      .update(files)
       .digest("hex");
     if (state === this.saved) return;
 
-    const [archive, zipped, key] = await Promise.all([
-      captureWork(checkout, bare, work),
-      promisify(gzip)(session),
+    const [captured, sessionFiles, key] = await Promise.all([
+      work ? captureWork(checkout, bare, work) : setAside,
+      files.length > 0 ? promisify(gzip)(files) : files,
       run.checkpointKey(),
     ]);
-    const manifest = { ...archive.manifest, agent: session.length > 0 ? agent : undefined };
-    const sealed = sealArchive({ ...archive, manifest, session: zipped }, key);
+    const sealed = sealArchive({ work: captured, session, sessionFiles }, key);
     const most = LIMITS.checkpointParts * PART_BYTES;
     if (sealed.length > most)
       throw new Error(`The work comes to ${formatBytes(sealed.length)}, and the limit is ${formatBytes(most)}.`);
@@ -79,14 +79,16 @@ export class Checkpoints {
     for (let at = 0; at < sealed.length; at += PART_BYTES) {
       parts.push((await run.upload(CHECKPOINT_FILE, sealed.subarray(at, at + PART_BYTES))).id);
     }
-    const leftOut = work.leftOut.slice(0, LIMITS.leftOut).map((path) => run.transcript.safe(path, 299));
+    const leftOut = ((work ?? run.order.checkpoint)?.leftOut ?? [])
+      .slice(0, LIMITS.leftOut)
+      .map((path) => run.transcript.safe(path, 299));
     run.report({ type: "checkpoint", parts, leftOut, heard });
     await run.outbox.flushed();
     if (run.leaseLost) return;
     this.saved = state;
     editLedger(run.folders, {
-      saved: leftOut.length === 0 ? work.signature : undefined,
-      sessionSaved: session.length > 0,
+      ...(work && { saved: leftOut.length === 0 ? work.signature : undefined }),
+      sessionSaved: files.length > 0,
     });
   }
 

@@ -10,6 +10,7 @@ import type { Mirror, Remote } from "../git/mirror";
 import { downloadFile, type FileScope, uploadFile } from "../http";
 import { type Courier, Outbox } from "../outbox";
 import type { Confinement } from "../sandbox/confinement";
+import type { Spares } from "../spares/pool";
 import { Masker } from "../transcript/mask";
 import type { Sink } from "../transcript/tool";
 import { TranscriptWriter } from "../transcript/writer";
@@ -32,12 +33,14 @@ export interface Host {
   mirrorOf(url: string): Mirror;
   /** By issue folder, which a run and the clean-up must not use at once. */
   folderLocks: Locks;
+  spares: Spares;
   log(message: string): void;
 }
 
 /** One lease on one run: its link to the backend, its transcript, and the signal that ends it. */
 export class Run {
-  readonly folders: IssueFolders;
+  /** They change if the run takes a spare. */
+  folders: IssueFolders;
   readonly outbox: Outbox;
   readonly transcript: TranscriptWriter;
   private readonly ending = new AbortController();
@@ -79,6 +82,16 @@ export class Run {
 
   get leaseLost(): boolean {
     return this.outbox.lost.signal.aborted;
+  }
+
+  /** Whether its checkout is the issue's own, whose work is kept and published. */
+  get builds(): boolean {
+    return this.order.kind === "implement" || this.order.kind === "document";
+  }
+
+  get reviewedPull(): { sha: string; base: string } | undefined {
+    const subject = this.order.review?.subject;
+    return subject?.kind === "pull" ? subject : undefined;
   }
 
   /** The address that this host knows the repository by, which also names its mirror. */

@@ -1,6 +1,7 @@
 import type { ContentBlock } from "@agentclientprotocol/sdk/unstable";
 import { api } from "../../convex/_generated/api";
 import { TIMES } from "../../convex/domain/limits";
+import { noteSession, readLedger } from "../checkpoint/ledger";
 import { Turns, within } from "../waiting";
 import { attachmentBlocks } from "./attachments";
 import type { Run } from "./context";
@@ -8,7 +9,7 @@ import type { Driver } from "./driver";
 import { RunEnd } from "./end";
 import type { Inbox, Message } from "./inbox";
 import type { Workplace } from "./prepare";
-import { CARRY_ON, MAYBE_UNHEARD, recap, workingRules } from "./prompts";
+import { CARRY_ON, MAYBE_UNHEARD, recap, task } from "./prompts";
 import type { Questions } from "./questions";
 
 const STEER_RETRY_MS = 250;
@@ -36,8 +37,11 @@ export class Conversation {
     const { order } = run;
     const base = checkout.remote.base.name;
     this.before = news.map(text);
-    if (!driver.resumed || order.unheard.some(({ kind }) => kind === "brief")) {
-      this.after = [text(workingRules(order, base, { asking: run.host.confinement.kind === "asking" }))];
+    // A planner is told each time, since its checkout is new and its plan may have been edited.
+    const knowsTask =
+      driver.resumed && order.kind !== "plan" && readLedger(run.folders)?.session?.task === this.taskName;
+    if (!knowsTask || order.unheard.some(({ kind }) => kind === "brief")) {
+      this.after = [text(task(order, { base, asking: run.host.confinement.kind === "asking" }))];
     }
     const earlier = () => run.wait(run.host.backend.client.query(api.runs.recap, order.lease));
     if (driver.resumed) {
@@ -71,6 +75,17 @@ export class Conversation {
   async request(words: string): Promise<void> {
     this.run.transcript.notice(`Asked the agent: ${words}`);
     await this.briefedTurn([text(words)], []);
+  }
+
+  private get taskName(): string {
+    const { kind, plan } = this.run.order;
+    return plan ? `${kind} ${plan.version}` : kind;
+  }
+
+  /** The session is sure to hold all that it has been sent. */
+  private markHeard(): void {
+    this.inbox.markHeard();
+    noteSession(this.run.folders, { task: this.taskName });
   }
 
   private briefedTurn(prompt: ContentBlock[], messages: Message[]): Promise<void> {
@@ -117,10 +132,10 @@ export class Conversation {
     } catch (error) {
       // An agent that got to work and then reported a failure has still ended its turn in good order.
       const reported = error instanceof RunEnd && ["limited", "failed"].includes(error.outcome.kind);
-      if (reported && driver.responded) inbox.markHeard();
+      if (reported && driver.responded) this.markHeard();
       throw error;
     }
-    inbox.markHeard();
+    this.markHeard();
     this.afterTurn();
   }
 

@@ -1,38 +1,30 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import type { ContentBlock, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { TIMES } from "../../convex/domain/limits";
 import { agentLabel } from "../../convex/domain/names";
-import { LoginLoan } from "../agents/login";
-import { AgentProcess } from "../agents/process";
-import { type Agent, rememberOptions } from "../agents/registry";
-import { Session } from "../agents/session";
+import type { Agent } from "../agents/registry";
+import type { Session } from "../agents/session";
 import { describeInput, UpdateRecorder } from "../agents/updates";
-import { writePrivate } from "../json-file";
-import { credentialsAmong } from "../sandbox/environment";
+import { editLedger, noteSession, readLedger } from "../checkpoint/ledger";
 import { within } from "../waiting";
 import type { Run } from "./context";
 import { RunEnd } from "./end";
+import { LiveAgent } from "./live-agent";
 import { needsPerson } from "./permissions";
 import type { Workplace } from "./prepare";
 import type { Questions } from "./questions";
-import { RunTools } from "./tools";
+import type { Desk } from "./tools";
 
 const CANCEL_MS = 2000;
 
-/** An agent at work on a run: its process, login, tools and session, from start to end. */
+/** An agent at work on a run: its turns, and all that it says and asks in them. */
 export class Driver {
-  session!: Session;
-  /** Whether the session remembers the earlier conversation. */
-  resumed = false;
+  readonly desk: Desk;
   /** Whether the agent has said or done anything in the latest turn. */
   responded = false;
   /** The slash commands that the agent offers. */
   commands: string[];
   private readonly recorder: UpdateRecorder;
-  private readonly tools: RunTools;
-  private process?: AgentProcess;
-  private loan?: LoginLoan;
+  private readonly live: LiveAgent;
   private turning?: Promise<unknown>;
   private heardAt = 0;
   private sessionReported = false;
@@ -40,55 +32,36 @@ export class Driver {
 
   constructor(
     private readonly run: Run,
-    private readonly agent: Agent,
+    agent: Agent,
     private readonly workplace: Workplace,
     private readonly questions: Questions,
   ) {
     this.commands = run.order.commands;
     this.recorder = new UpdateRecorder(run.transcript, run.folders.checkout);
-    this.tools = new RunTools(run, workplace.checkout, questions);
+    this.desk = { run, checkout: workplace.checkout, questions, suggestions: 0, submitted: false };
+    this.live = workplace.liveAgent ?? new LiveAgent(run.host, agent, run.folders);
+  }
+
+  get session(): Session {
+    return this.live.session;
+  }
+
+  get resumed(): boolean {
+    return this.live.resumed;
   }
 
   async start(): Promise<void> {
-    const { run, agent, tools } = this;
-    const { checkout } = run.folders;
-    const folder = run.folders.agent(agent.name);
-    const launch = agent.launch({ confinement: run.host.confinement.kind, checkout, folder });
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    for (const [name, text] of Object.entries(launch.files ?? {})) writePrivate(join(folder, name), text);
-    const { file } = agent.login;
-    this.loan = file && new LoginLoan(file, join(folder, file.name), run.host.log);
-    run.hide([...(this.loan?.secrets ?? []), ...credentialsAmong(agent.login.env)]);
-    await tools.listen();
-
-    const box = this.workplace.box.with({
-      read: agent.read,
-      write: [folder, tools.folder],
-      env: { ...agent.login.env, ...launch.env },
-    });
-    this.process = new AgentProcess(box, agent.command, () => run.outbox.room());
-    this.session = new Session(agent, launch, this.process, {
+    const { run, live, workplace } = this;
+    live.workFor({
+      desk: this.desk,
       update: (update) => this.observe(update),
       permit: (call) => this.permit(call),
       mask: (text) => run.transcript.safe(text, text.length),
     });
-    if (!(await within(TIMES.agentStart, run.wait(this.open())))) {
-      const remedy = "Check that its command starts an ACP agent and asks nothing on the terminal, then Retry.";
-      throw new Error(`${agentLabel(agent.name)} did not open a session within a minute of starting. ${remedy}`);
-    }
-  }
-
-  private async open(): Promise<true> {
-    const { run, session } = this;
-    this.resumed = await session.open(
-      { cwd: run.folders.checkout, mcpServers: [this.tools.description] },
-      this.workplace.hasSession ? run.order.sessionId : undefined,
-    );
-    if (!this.resumed && this.workplace.checkout.notes.sessionCostUsd)
-      this.workplace.checkout.remember({ sessionCostUsd: undefined });
-    rememberOptions(run.host.folders, this.agent.name, session.offered);
-    await session.configure(run.order.agent);
-    return true;
+    if (workplace.liveAgent) return;
+    const sessionId = workplace.hasSession ? run.order.sessionId : undefined;
+    await live.start(workplace.box, { ...run.order, sessionId }, run.signal);
+    if (!live.resumed) editLedger(run.folders, { session: undefined });
   }
 
   /** The prompt has gone to the agent by the time that this returns. It resolves when the turn ends. */
@@ -115,10 +88,8 @@ export class Driver {
   /** Ends the turn, if there is one, and every process of the run. */
   async stop(): Promise<void> {
     if (this.turning) await within(CANCEL_MS, Promise.all([this.session.cancel(), this.turning]));
-    await this.process?.end();
+    await this.live.end();
     if (this.turning) this.reportCost();
-    this.loan?.end();
-    this.tools.close();
   }
 
   private observe(update: SessionUpdate): void {
@@ -149,16 +120,16 @@ export class Driver {
   private checkSilence(): void {
     if (this.run.transcript.hasRunningTool || this.questions.permitting) this.heardAt = Date.now();
     if (Date.now() - this.heardAt < TIMES.agentSilence) return;
-    const reason = `${agentLabel(this.agent.name)} was silent for ${TIMES.agentSilence / 60_000} minutes.`;
+    const reason = `${agentLabel(this.run.order.agent.name)} was silent for ${TIMES.agentSilence / 60_000} minutes.`;
     this.run.end(new RunEnd({ kind: "interrupted", reason }));
   }
 
   /** Agents give the session's running total, so a run's cost is what that has grown by. */
   private reportCost(): void {
-    const { checkout } = this.workplace;
-    const [before = 0, total] = [checkout.notes.sessionCostUsd, this.session.costUsd];
+    const { folders } = this.run;
+    const [before = 0, total] = [readLedger(folders)?.session?.costUsd, this.session.costUsd];
     if (total === undefined || total === before) return;
     this.run.report({ type: "usage", usage: { costUsd: total > before ? total - before : total } });
-    checkout.remember({ sessionCostUsd: total });
+    noteSession(folders, { costUsd: total });
   }
 }

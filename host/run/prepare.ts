@@ -1,15 +1,24 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { api } from "../../convex/_generated/api";
+import { errorMessage } from "../../convex/domain/refusal";
 import { repositoryName } from "../../convex/domain/repository";
+import type { Agent } from "../agents/registry";
+import type { SavedWork } from "../checkpoint/archive";
 import { editLedger, readLedger } from "../checkpoint/ledger";
 import { grantsFor, type HostConfig } from "../config";
+import { diskProblem } from "../disk";
+import { discard } from "../folders";
 import { Checkout } from "../git/checkout";
+import { writeIdentity } from "../git/identity";
+import type { Mirror, RemoteState } from "../git/mirror";
+import { park, unpark } from "../git/parking";
 import { hostIdentity } from "../git/sign";
 import type { Box } from "../sandbox/box";
-import { cacheVariables, credentialsAmong, hostVariables } from "../sandbox/environment";
-import { linkIntoHome } from "../sandbox/home-links";
-import { issueBox } from "../sandbox/issue-box";
+import { issueBox, type Provisions, workBox } from "../sandbox/issue-box";
+import { recipeFor } from "../spares/recipe";
+import { Spare } from "../spares/spare";
 import type { Run } from "./context";
+import type { LiveAgent } from "./live-agent";
 import { withProgress } from "./progress";
 import { keepIfCurrent, restoreCheckpoint } from "./take-over";
 
@@ -19,71 +28,105 @@ export interface Workplace {
   bare: Box;
   /** For the set-up script and the agent. */
   box: Box;
-  signs: boolean;
+  signs(): Promise<boolean>;
   /** The agent's earlier session may be here. */
   hasSession: boolean;
-  /** The checkout has just come from a checkpoint. */
+  /** The issue's folder has just been filled from a checkpoint. */
   restored: boolean;
+  /** For a planner, the work that the checkpoint held already. */
+  setAside?: SavedWork;
+  /** A spare's, ready for a prompt. */
+  liveAgent?: LiveAgent;
+  /** Has a spare made for the project's next issue. */
+  keepSpare?(): void;
 }
 
-/** Brings the mirror up to date, and opens the issue's checkout, from its checkpoint if need be, and the box around it. */
-export async function prepareWorkplace(run: Run, config: HostConfig): Promise<Workplace> {
-  const { host, order, folders } = run;
+/** What a run learns from outside the issue's folder before it can begin. */
+export interface Ground {
+  mirror: Mirror;
+  remote: RemoteState;
+  identity: Awaited<ReturnType<typeof hostIdentity>>;
+  secrets: Provisions["secrets"];
+}
+
+/** A checkout at what the remote holds now, and the box around it: a spare's if the issue is new and one fits. */
+export async function prepareWorkplace(run: Run, config: HostConfig, agent: Agent): Promise<Workplace> {
+  const { host, order } = run;
+  if (!suitsSpares(run, config)) return openWorkplace(run, config, await survey(run));
+
+  const recipe = recipeFor(run, config, agent);
+  const spare = host.spares.take(recipe);
+  const groundwork = survey(run, spare?.ground.identity);
+  const warm = await spare?.handTo(run, groundwork).catch(async (error: unknown) => {
+    host.log(`${order.issue.key} could not use its project's spare: ${errorMessage(error)}`);
+    await spare.discard();
+  });
+  const ground = await groundwork;
+  const keepSpare = (): void => {
+    if (order.kind !== "document" && !diskProblem(host.folders.root))
+      host.spares.keep(new Spare(host, recipe, ground), config.spares);
+  };
+  return { ...(warm ?? (await openWorkplace(run, config, ground))), keepSpare };
+}
+
+/** With no sandbox, a set-up script waits for a person, and a spare has nobody to ask. */
+function suitsSpares({ host, order, folders }: Run, config: HostConfig): boolean {
+  const isNew = order.kind !== "review" && !order.checkpoint && !lstatSync(folders.entry, { throwIfNoEntry: false });
+  return isNew && config.spares > 0 && host.confinement.kind !== "asking";
+}
+
+async function survey(run: Run, knownIdentity?: Ground["identity"]): Promise<Ground> {
+  const { host, order, signal } = run;
   const mirror = host.mirrorOf(run.repositoryUrl);
   const [remote, identity, secrets] = await Promise.all([
-    withProgress(run, `Fetch ${repositoryName(order.project.repository)}`, async (onProgress) =>
-      mirror.sync(await run.remote(), order.baseBranch, order.branch, { signal: run.signal, onProgress }),
-    ),
-    hostIdentity(mirror.git),
-    order.hasSecrets ? run.wait(host.backend.act(api.secrets.forRun, order.lease, run.signal)) : [],
+    withProgress(run, `Fetch ${repositoryName(order.project.repository)}`, async (onProgress) => {
+      const source = await run.remote();
+      const base = run.reviewedPull?.base ?? order.baseBranch;
+      const wanted = { base, branch: run.builds ? order.branch : undefined };
+      const state = await mirror.sync(source, wanted, { signal, onProgress });
+      if (run.reviewedPull) await mirror.fetchCommit(source, run.reviewedPull.sha, signal);
+      return state;
+    }),
+    knownIdentity ?? hostIdentity(mirror.git),
+    order.hasSecrets ? run.wait(host.backend.act(api.secrets.forRun, order.lease, signal)) : [],
   ]);
+  return { mirror, remote, identity, secrets };
+}
 
+/** Opens the issue's own checkout, from its checkpoint if need be. A planner or a reviewer gets one to throw away. */
+async function openWorkplace(run: Run, config: HostConfig, ground: Ground): Promise<Workplace> {
+  const { host, order, folders } = run;
+  const { mirror, remote, identity, secrets } = ground;
+  const throwaway = order.kind === "review" || undefined;
+  if (throwaway) discard(host.folders, folders.root);
+  unpark(host.folders, folders);
   const current = await keepIfCurrent(run);
   const objects = [...new Set([...(readLedger(folders)?.objects ?? []), mirror.objects])];
-  const mark = `${host.mark}${order.lease.runId}/${order.lease.fence}/`;
-  const bare = issueBox(folders, {
-    confinement: host.confinement,
-    slipwayHome: host.folders.slipwayHome,
-    mark,
-    objects,
-  }).with({
-    env: {
-      GIT_AUTHOR_NAME: order.author.name,
-      GIT_AUTHOR_EMAIL: order.author.email,
-      GIT_COMMITTER_NAME: identity.name || order.author.name,
-      GIT_COMMITTER_EMAIL: identity.email || order.author.email,
-    },
-  });
-  editLedger(folders, { transcriptId: order.transcriptId, objects, retiredAt: undefined });
-  const checkpoint = existsSync(folders.notes) ? null : order.checkpoint;
-  const restoredSession = checkpoint && (await restoreCheckpoint(run, bare, mirror, checkpoint));
-  const checkout = await Checkout.open(bare, folders, mirror, remote, order.branch);
+  editLedger(folders, { transcriptId: order.transcriptId, objects, throwaway, retiredAt: undefined });
+  if (order.kind === "plan") park(folders);
+  const bare = issueBox(folders, host, { mark: `${order.lease.runId}/${order.lease.fence}/`, objects });
+  writeIdentity(folders, order.author, identity);
+
+  const checkpoint = run.builds && existsSync(folders.notes) ? null : order.checkpoint;
+  const archive = checkpoint && (await restoreCheckpoint(run, bare, mirror, checkpoint));
+  const checkout = run.builds
+    ? await Checkout.open(bare, folders, mirror, remote, order.branch)
+    : await Checkout.scratch(bare, folders, mirror, remote, run.reviewedPull?.sha);
 
   const caches = host.folders.caches(order.project.key, run.repositoryUrl);
-  for (const folder of [folders.attachments, caches]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const grants = grantsFor(config, order.project.key);
-  const granted = hostVariables(grants.env);
-  run.hide([...secrets.map(({ value }) => value), ...credentialsAmong(granted)]);
-  await linkIntoHome(bare, grants, folders.home);
-  const noHooks = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.hooksPath", GIT_CONFIG_VALUE_0: "/dev/null" };
-  const box = bare.with({
-    read: [folders.attachments, ...grants.read],
-    write: [caches, ...grants.write],
-    env: {
-      ...cacheVariables(caches),
-      ...Object.fromEntries(secrets.map(({ name, value }) => [name, value])),
-      ...granted,
-      ...(host.confinement.kind === "asking" && noHooks),
-      GIT_EDITOR: "true",
-      GIT_LFS_SKIP_SMUDGE: "1",
-    },
+  const { box, hidden } = await workBox(bare, folders, {
+    caches,
+    secrets,
+    grants: grantsFor(config, order.project.key),
   });
+  run.hide(hidden);
   return {
     checkout,
     bare,
     box,
-    signs: identity.signs,
-    hasSession: current || restoredSession === true,
-    restored: checkpoint !== null,
+    signs: async () => identity.signs,
+    hasSession: current || readLedger(folders)?.session !== undefined,
+    restored: checkpoint !== null && (!current || (run.builds && archive?.work !== undefined)),
+    setAside: run.builds ? undefined : archive?.work,
   };
 }

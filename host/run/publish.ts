@@ -24,7 +24,7 @@ export class Publisher {
     this.checkout = workplace.checkout;
   }
 
-  /** Resolves to false if the agent asked a question on the way, and is left waiting for the answer. */
+  /** `snapshot` is on the branch. Resolves to false if the agent asked a question on the way, and is left waiting for the answer. */
   async publish(snapshot: Snapshot): Promise<boolean> {
     const { run, checkout } = this;
     const needs = {
@@ -32,15 +32,15 @@ export class Publisher {
       commit: snapshot.dirtyTree !== undefined,
       words: !run.order.described && !checkout.notes.pullRequest && !checkout.notes.seen,
     };
-    const hasWork = needs.commit || !(await checkout.git.isAncestor(snapshot.head, checkout.remote.base.sha));
-    if (needs.unfinished || needs.commit || (needs.words && hasWork)) {
-      if (!(await this.ask(publishingRequest(needs)))) return false;
-    }
+    const hasCommits = async (): Promise<boolean> =>
+      !(await checkout.git.isAncestor(snapshot.head, checkout.remote.base.sha));
+    const asking = needs.unfinished || needs.commit || (needs.words && (await hasCommits()));
+    if (asking && !(await this.ask(publishingRequest(needs)))) return false;
 
     const unfinished = checkout.unfinishedOperation();
     if (unfinished)
       throw new Error(`The agent left a ${unfinished} unfinished, so nothing was published. Tell it to finish.`);
-    await gatherWork(run, checkout);
+    if (asking) await gatherWork(run, checkout);
     if (run.order.publishNow) await this.commitLeftovers();
     return this.push();
   }
@@ -68,7 +68,8 @@ export class Publisher {
     let askedToResolve = false;
     for (let attempt = 0; attempt < PUSH_ATTEMPTS; attempt++) {
       const remote = await run.remote();
-      await checkout.track(await checkout.mirror.sync(remote, run.order.baseBranch, branch, { signal: run.signal }));
+      const wanted = { base: run.order.baseBranch, branch };
+      await checkout.track(await checkout.mirror.sync(remote, wanted, { signal: run.signal }));
       const conflict = await takeInRemote(checkout);
       if (conflict) {
         if (askedToResolve)
@@ -112,7 +113,7 @@ export class Publisher {
       throw new Error(
         `A commit puts a secret into ${leak}, so nothing was published. Tell the agent to take it out of its commits.`,
       );
-    if (!this.workplace.signs) return head;
+    if (!(await this.workplace.signs())) return head;
     const signed = await signCommits(mirror.git, head, published);
     await mirror.keep(notes.branch, signed);
     await git.run(["update-ref", "HEAD", signed, head]);

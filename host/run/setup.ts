@@ -3,7 +3,7 @@ import { finished } from "node:stream/promises";
 import { TIMES } from "../../convex/domain/limits";
 import { shortHash } from "../folders";
 import type { Box } from "../sandbox/box";
-import { within } from "../waiting";
+import { unlessAborted, within } from "../waiting";
 import type { Run } from "./context";
 import type { Workplace } from "./prepare";
 import type { Questions } from "./questions";
@@ -14,7 +14,9 @@ export function needsSetup({ order }: Run, { checkout }: Workplace): boolean {
   return script !== undefined && checkout.notes.setUp !== shortHash(script);
 }
 
-export async function runSetup(run: Run, { checkout, box }: Workplace, questions: Questions): Promise<void> {
+export async function runSetup(run: Run, workplace: Workplace, questions: Questions): Promise<void> {
+  if (!needsSetup(run, workplace)) return;
+  const { checkout, box } = workplace;
   const script = run.order.project.setupScript ?? "";
   if (box.confinement.kind === "asking" && !(await questions.permit("Run the project's set-up script", script))) {
     run.signal.throwIfAborted();
@@ -22,25 +24,36 @@ export async function runSetup(run: Run, { checkout, box }: Workplace, questions
       "The set-up script was not allowed to run. Change it in the project's settings, or Retry and allow it.",
     );
   }
-  await runScript(run, box, script);
+  const tool = run.transcript.tool({ title: "Run the set-up script", kind: "setup", input: script });
+  await runScript(box, script, run.signal, (text) => {
+    tool.append(text);
+    return run.outbox.room();
+  }).catch((error: unknown) => {
+    tool.finish("failed");
+    throw error;
+  });
+  tool.finish("completed");
   checkout.remember({ setUp: shortHash(script) });
 }
 
 /** The script stops at the first command that fails, and nothing that it starts outlives it. */
-async function runScript(run: Run, box: Box, script: string): Promise<void> {
-  const tool = run.transcript.tool({ title: "Run the set-up script", kind: "setup", input: script });
+export async function runScript(
+  around: Box,
+  script: string,
+  signal: AbortSignal,
+  take: (output: string) => Promise<void> | void,
+): Promise<void> {
+  const box = around.apart("set-up");
   const child = box.spawn(["bash", "-eo", "pipefail", "-c", `exec 2>&1 </dev/null; ${script}`]);
   const copy = async (from: typeof child.stdout): Promise<void> => {
-    for await (const text of from.setEncoding("utf8")) {
-      tool.append(text);
-      await run.outbox.room();
-    }
+    for await (const text of from.setEncoding("utf8")) await take(text);
     await finished(from);
   };
   const copied = Promise.allSettled([copy(child.stdout), copy(child.stderr)]);
-  const exit = await within(TIMES.setupScript, run.wait(once(child, "exit"))).finally(() => box.kill(child));
+  const exit = await within(TIMES.setupScript, unlessAborted(once(child, "exit"), signal)).finally(() =>
+    box.kill(child),
+  );
   await within(1000, copied);
-  tool.finish(exit?.[0] === 0 ? "completed" : "failed");
   if (exit?.[0] === 0) return;
   const how = exit
     ? `failed with ${exit[1] ?? `exit code ${exit[0]}`}`

@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { errorMessage } from "../../convex/domain/refusal";
-import { openArchive } from "../checkpoint/archive";
+import { type Archive, openArchive } from "../checkpoint/archive";
 import { editLedger, readLedger } from "../checkpoint/ledger";
 import { restoreWork } from "../checkpoint/restore";
 import { unpackFiles } from "../checkpoint/tar";
-import { discard, isSaved } from "../cleanup";
+import { isSaved } from "../cleanup";
+import { discard } from "../folders";
 import type { Mirror } from "../git/mirror";
 import type { Box } from "../sandbox/box";
 import type { Order, Run } from "./context";
@@ -32,8 +33,11 @@ export async function keepIfCurrent(run: Run): Promise<boolean> {
   return false;
 }
 
-/** Resolves to whether the session came along. */
-export async function restoreCheckpoint(run: Run, box: Box, mirror: Mirror, checkpoint: Checkpoint): Promise<boolean> {
+/**
+ * Brings back what this host lacks of the checkpoint: the session, and the work unless a planner is to run. Resolves to
+ * all that the checkpoint holds.
+ */
+export async function restoreCheckpoint(run: Run, box: Box, mirror: Mirror, checkpoint: Checkpoint): Promise<Archive> {
   const { folders, order } = run;
   try {
     const [key, ...parts] = await Promise.all([
@@ -41,17 +45,20 @@ export async function restoreCheckpoint(run: Run, box: Box, mirror: Mirror, chec
       ...checkpoint.parts.map((id) => run.download(id)),
     ]);
     const archive = openArchive(Buffer.concat(parts), key);
-    await mirror.fetchCommit(await run.remote(), archive.manifest.base, run.signal);
-    const hasSession = archive.manifest.agent === order.agent.name;
-    if (hasSession) {
-      mkdirSync(folders.agent(order.agent.name), { recursive: true, mode: 0o700 });
-      await unpackFiles(box, folders.agent(order.agent.name), gunzipSync(archive.session));
+    const { agent, ...session } = archive.session;
+    if (agent === order.agent.name && archive.sessionFiles.length > 0 && !readLedger(folders)?.session) {
+      mkdirSync(folders.agent(agent), { recursive: true, mode: 0o700 });
+      await unpackFiles(box, folders.agent(agent), gunzipSync(archive.sessionFiles));
+      editLedger(folders, { session });
     }
-    await restoreWork(box, folders, mirror, archive);
+    if (archive.work && order.kind !== "plan") {
+      await mirror.fetchCommit(await run.remote(), archive.work.layout.base, run.signal);
+      await restoreWork(box, folders, mirror, archive.work);
+      const missing = checkpoint.leftOut.length > 0 ? ` It does not hold: ${checkpoint.leftOut.join(", ")}` : "";
+      run.transcript.notice(`Restored the work from its checkpoint.${missing}`);
+    }
     editLedger(folders, { restored: checkpoint.id });
-    const missing = checkpoint.leftOut.length > 0 ? ` It does not hold: ${checkpoint.leftOut.join(", ")}` : "";
-    run.transcript.notice(`Restored the work from its checkpoint.${missing}`);
-    return hasSession;
+    return archive;
   } catch (error) {
     const remedy = "Retry, pin the issue to the host that last ran it, or Reset to start over.";
     throw new Error(`Could not restore the issue's checkpoint. ${errorMessage(error)}\n${remedy}`);

@@ -1,124 +1,160 @@
-import { once } from "node:events";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { createServer, type Socket } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import type { McpServer as ServerDescription } from "@agentclientprotocol/sdk/unstable";
+import { isAbsolute, normalize, relative } from "node:path";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { z } from "zod";
 import { LIMITS } from "../../convex/domain/limits";
+import { VERDICTS } from "../../convex/domain/verdict";
 import type { Checkout } from "../git/checkout";
-import type { Run } from "./context";
+import { isWithin } from "../sandbox/paths";
+import type { Order, Run } from "./context";
 import { TOOL_SERVER } from "./permissions";
 import { NO_ANSWER_YET } from "./prompts";
 import type { Questions } from "./questions";
 
-/** Every ACP agent can start a program and talk MCP on its pipes. This one joins those to the run's socket. */
-const BRIDGE = `const socket = require("node:net").connect(process.argv[1]);
-process.stdin.pipe(socket).on("close", () => process.exit()).pipe(process.stdout);`;
-
 const SUGGESTIONS = 10;
 /** GitHub refuses a body past 65,536 characters. */
 const BODY_CHARACTERS = 60_000;
+const PATH_CHARACTERS = 1000;
 
-const reply = (text: string) => ({ content: [{ type: "text" as const, text }] });
+/** What a run's tools work on, and what they have done. */
+export interface Desk {
+  run: Run;
+  checkout: Checkout;
+  questions: Questions;
+  suggestions: number;
+  /** A plan or a verdict is in. */
+  submitted: boolean;
+}
 
-/** The MCP tools of one run, on a socket that only that run can reach. */
-export class RunTools {
-  /** Outside SLIPWAY_HOME, because a socket's path must be short. */
-  readonly folder = mkdtempSync(join(realpathSync(tmpdir()), "slipway-"));
-  private readonly path = join(this.folder, "tools");
-  readonly description: ServerDescription = {
-    name: TOOL_SERVER,
-    command: process.execPath,
-    args: ["-e", BRIDGE, this.path],
-    env: [],
+type Tool = (server: McpServer, desk: () => Desk) => void;
+
+/** Input that does not fit goes back to the agent as the tool's error, in the words given with each field. */
+function tool<Shape extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: Shape,
+  use: (desk: Desk, input: z.infer<z.ZodObject<Shape>>, signal: AbortSignal) => string | Promise<string>,
+): Tool {
+  const inputSchema: z.ZodType = z.strictObject(shape);
+  return (server, desk) =>
+    server.registerTool(name, { description, inputSchema }, async (input, { signal }) => ({
+      content: [{ type: "text", text: await use(desk(), input as z.infer<z.ZodObject<Shape>>, signal) }],
+    }));
+}
+
+function prose(what: string, most: number): z.ZodString {
+  const wanted = `Give ${what} as text`;
+  return z
+    .string(wanted)
+    .regex(/\S/, wanted)
+    .max(most, `Shorten ${what} to ${most.toLocaleString("en")} characters`);
+}
+
+const titled = {
+  title: prose("the title", LIMITS.titleLength).regex(/[\p{L}\p{N}]/u),
+  body: z.string().max(BODY_CHARACTERS),
+};
+
+function safeWords({ transcript }: Run, { title, body }: { title: string; body: string }) {
+  return {
+    title: transcript.safe(title.replace(/\s+/g, " ").trim(), LIMITS.titleLength - 1),
+    body: transcript.safe(body, BODY_CHARACTERS),
   };
-  private readonly sockets = new Set<Socket>();
-  private readonly listener = createServer((socket) => this.serve(socket));
-  private suggestions = 0;
+}
 
-  constructor(
-    private readonly run: Run,
-    private readonly checkout: Checkout,
-    private readonly questions: Questions,
-  ) {}
+const askPerson = tool(
+  "ask_person",
+  "Ask the team a question that you cannot settle yourself. Give options when there are clear ones.",
+  { question: prose("the question", 8000), options: z.array(prose("each option", 200)).max(10).optional() },
+  async ({ questions }, { question, options = [] }, signal) =>
+    (await questions.ask(question, options, signal)) ?? NO_ANSWER_YET,
+);
 
-  async listen(): Promise<void> {
-    this.listener.maxConnections = 16;
-    await once(this.listener.listen(this.path), "listening");
-  }
+const describePullRequest = tool(
+  "describe_pull_request",
+  "Give the title and the Markdown body of the pull request for your commits.",
+  titled,
+  ({ run, checkout }, words) => {
+    checkout.remember({ pullRequest: safeWords(run, words) });
+    return "Noted. Slipway opens the pull request when your turn ends.";
+  },
+);
 
-  close(): void {
-    this.listener.close();
-    for (const socket of this.sockets) socket.destroy();
-    rmSync(this.folder, { recursive: true, force: true });
-  }
+const suggestIssue = tool(
+  "suggest_issue",
+  "File a draft issue for a problem that you noticed and that is outside this issue.",
+  titled,
+  (desk, words) => {
+    if (++desk.suggestions > SUGGESTIONS)
+      throw new Error(`A run may suggest ${SUGGESTIONS} issues. Mention the rest in your reply.`);
+    desk.run.report({ type: "suggested", ...safeWords(desk.run, words) });
+    return "Filed as a draft.";
+  },
+);
 
-  private serve(socket: Socket): void {
-    this.sockets.add(socket);
-    const server = this.server();
-    socket.on("error", () => socket.destroy());
-    socket.on("close", () => {
-      this.sockets.delete(socket);
-      // This aborts the calls that are still waiting.
-      void server.close();
-    });
-    void server.connect(new StdioServerTransport(socket, socket));
-  }
+const submitPlan = tool(
+  "submit_plan",
+  "Submit your plan for approval. Give the whole plan each time: it replaces the last version.",
+  { plan: prose("the plan", LIMITS.planLength).describe("The plan, in Markdown") },
+  (desk, { plan }) => {
+    const { run } = desk;
+    run.transcript.endMessage();
+    run.report({ type: "plan", text: run.transcript.safe(plan.trim(), LIMITS.planLength - 1) });
+    desk.submitted = true;
+    return "Submitted. End your turn now, without repeating the plan. You will be told if it is approved or sent back.";
+  },
+);
 
-  private server(): McpServer {
-    const { run, checkout, questions } = this;
-    const server = new McpServer({ name: TOOL_SERVER, version: "1" });
-    const titled = {
-      title: z
-        .string()
-        .regex(/[\p{L}\p{N}]/u)
-        .max(LIMITS.titleLength),
-      body: z.string().max(BODY_CHARACTERS),
-    };
-    const safe = ({ title, body }: { title: string; body: string }) => ({
-      title: run.transcript.safe(title.replace(/\s+/g, " ").trim(), LIMITS.titleLength - 1),
-      body: run.transcript.safe(body, BODY_CHARACTERS),
-    });
+const LINE = "Give the line as a whole number from 1";
+const finding = z.strictObject({
+  path: prose("the file's path", PATH_CHARACTERS).describe("From the repository's root"),
+  line: z.int(LINE).min(1, LINE).describe("In the file as it is in your checkout"),
+  body: prose("the finding", LIMITS.findingLength).describe("What is wrong, when it shows, and what would mend it"),
+});
 
-    server.registerTool(
-      "ask_person",
-      {
-        description: "Ask the team a question that you cannot settle yourself. Give options when there are clear ones.",
-        inputSchema: {
-          question: z.string().min(1).max(8000),
-          options: z.array(z.string().min(1).max(200)).max(10).optional(),
-        },
-      },
-      async ({ question, options = [] }, { signal }) =>
-        reply((await questions.ask(question, options, signal)) ?? NO_ANSWER_YET),
-    );
-    server.registerTool(
-      "describe_pull_request",
-      {
-        description: "Give the title and the Markdown body of the pull request for your commits.",
-        inputSchema: titled,
-      },
-      async (words) => {
-        checkout.remember({ pullRequest: safe(words) });
-        return reply("Noted. Slipway opens the pull request when your turn ends.");
-      },
-    );
-    server.registerTool(
-      "suggest_issue",
-      {
-        description: "File a draft issue for a problem that you noticed and that is outside this issue.",
-        inputSchema: titled,
-      },
-      async (words) => {
-        if (++this.suggestions > SUGGESTIONS)
-          throw new Error(`A run may suggest ${SUGGESTIONS} issues. Mention the rest in your reply.`);
-        run.report({ type: "suggested", ...safe(words) });
-        return reply("Filed as a draft.");
-      },
-    );
-    return server;
-  }
+/** Agents often give the path that their own tools use. */
+function repositoryPath(path: string, checkout: string): string {
+  const named = isAbsolute(path) ? relative(checkout, path) : normalize(path);
+  if (named && isWithin(`${checkout}/${named}`, checkout)) return named;
+  throw new Error(`${path} is not a file of the repository. Give its path from the root, and submit again.`);
+}
+
+const submitVerdict = tool(
+  "submit_verdict",
+  "Give your verdict, which is the only part of your review that anyone acts on. The last one that you submit counts.",
+  {
+    verdict: z.enum(VERDICTS, `Give the verdict as one of: ${VERDICTS.join(", ")}`),
+    summary: prose("the summary", LIMITS.summaryLength).describe("Your reasons, and what you checked, in Markdown"),
+    findings: z
+      .array(finding, "Give the findings as a list of {path, line, body}")
+      .max(LIMITS.findings, `Keep the ${LIMITS.findings} findings that matter most`)
+      .optional(),
+  },
+  (desk, { verdict, summary, findings = [] }) => {
+    const { run } = desk;
+    const safe = (text: string, most: number): string => run.transcript.safe(text.trim(), most - 1);
+    const placed = findings.map(({ path, line, body }) => ({
+      path: safe(repositoryPath(path.trim(), run.folders.checkout), PATH_CHARACTERS),
+      line,
+      body: safe(body, LIMITS.findingLength),
+    }));
+    run.report({ type: "verdict", verdict, summary: safe(summary, LIMITS.summaryLength), findings: placed });
+    desk.submitted = true;
+    return "Recorded. End your turn now.";
+  },
+);
+
+const BUILDING = [askPerson, describePullRequest, suggestIssue];
+
+const TOOLS: Record<Order["kind"], Tool[]> = {
+  plan: [askPerson, submitPlan],
+  implement: BUILDING,
+  document: BUILDING,
+  review: [submitVerdict],
+};
+
+/** Only the tools of that kind of run. */
+export function toolServer(kind: Order["kind"], desk: () => Desk): McpServer {
+  const server = new McpServer({ name: TOOL_SERVER, version: "1" });
+  for (const register of TOOLS[kind]) register(server, desk);
+  return server;
 }

@@ -31,6 +31,11 @@ export class Box {
     });
   }
 
+  /** The same box, for processes that are ended without the others. */
+  apart(name: string): Box {
+    return new Box(this.confinement, this.cwd, `${this.mark}${name}/`, this.reach);
+  }
+
   /** The command and the options that run it in the box, in a session of its own and so with no terminal. */
   prepare(command: string[]) {
     this.wrapper ??= this.confinement.kind === "sandbox" ? this.confinement.wrapper(rulesOf(this.reach), this.cwd) : [];
@@ -50,11 +55,13 @@ export class Box {
     return spawn(file, args, options);
   }
 
-  /** Ends the child and everything that it started, along with any other process of the run. */
+  /** Ends the child and everything that it started. */
   async kill(child: ChildProcessWithoutNullStreams): Promise<void> {
     const running = child.pid !== undefined && child.exitCode === null && child.signalCode === null;
     const exited = running ? new Promise((resolve) => child.once("exit", resolve)) : undefined;
-    await endMarkedProcesses(this.mark);
+    // A process namespace has ended with the child, and looking through every process is costly.
+    const namespaced = this.confinement.kind === "sandbox" && process.platform === "linux";
+    if (running || !namespaced) await endMarkedProcesses(this.mark);
     if (running && child.pid) killQuietly(-child.pid);
     await exited;
   }

@@ -10,17 +10,18 @@ interface Listed {
   environment: string;
 }
 
-async function listFromProc(): Promise<Listed[]> {
-  const read = (pid: string, file: string): Promise<string> =>
-    readFile(`/proc/${pid}/${file}`, "latin1").catch(() => "");
+/** Nothing, unless some process has the mark: most searches find none, and so need no parents. */
+async function listFromProc(marked: string): Promise<Listed[]> {
   const pids = (await readdir("/proc")).filter((name) => /^\d+$/.test(name));
-  return Promise.all(
-    pids.map(async (pid) => ({
-      pid: Number(pid),
-      parent: Number(/^PPid:\s*(\d+)/m.exec(await read(pid, "status"))?.[1]),
-      environment: await read(pid, "environ"),
-    })),
-  );
+  const read = (file: string): Promise<string[]> =>
+    Promise.all(pids.map((pid) => readFile(`/proc/${pid}/${file}`, "latin1").catch(() => "")));
+  const environments = await read("environ");
+  if (!environments.some((environment) => environment.includes(marked))) return [];
+  return (await read("status")).map((status, index) => ({
+    pid: Number(pids[index]),
+    parent: Number(/^PPid:\s*(\d+)/m.exec(status)?.[1]),
+    environment: environments[index] ?? "",
+  }));
 }
 
 async function listFromPs(): Promise<Listed[]> {
@@ -33,12 +34,11 @@ async function listFromPs(): Promise<Listed[]> {
 
 /** Kills the processes whose mark begins this way, and their descendants, which may have cleared their environment. */
 export async function endMarkedProcesses(mark: string): Promise<void> {
+  const marked = `${MARK_VARIABLE}=${mark}`;
   // A process may fork between the listing and the kill, so go round until a listing finds none.
   for (let round = 0; round < 20; round++) {
-    const all = await (process.platform === "linux" ? listFromProc() : listFromPs());
-    const doomed = new Set(
-      all.filter(({ environment }) => environment.includes(`${MARK_VARIABLE}=${mark}`)).map(({ pid }) => pid),
-    );
+    const all = await (process.platform === "linux" ? listFromProc(marked) : listFromPs());
+    const doomed = new Set(all.filter(({ environment }) => environment.includes(marked)).map(({ pid }) => pid));
     for (const pid of doomed) for (const child of all) if (child.parent === pid) doomed.add(child.pid);
     doomed.delete(process.pid);
     if (doomed.size === 0) return;

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { api } from "../../convex/_generated/api";
 import { until } from "../support/machine";
@@ -126,12 +126,12 @@ describe.concurrent("after a mishap", () => {
 
   test.runIf(sandboxed)("an agent of several files starts, and sees none of the dotfiles of its package", async () => {
     const folder = join(world.dir, "own-agent");
-    mkdirSync(folder);
+    cpSync(dirname(world.agent), join(folder, "lib"), { recursive: true });
     const files = {
       "package.json": "{}",
       ".env": "PLANTED=1",
       "main.mjs": 'import "./rest.mjs";',
-      "rest.mjs": readFileSync(world.agent),
+      "rest.mjs": `import "./lib/${basename(world.agent)}";`,
     };
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
     await world.cli("agent", "add", "own", "--", process.execPath, join(folder, "main.mjs"));

@@ -27,6 +27,7 @@ beforeAll(async () => {
   github.createRepository("acme/shop", { files: { "README.md": "" } });
   const command = [process.execPath, await buildScriptedAgent(join(dir, "agent"))];
   editConfig(folders, (config) => {
+    config.spares = 0;
     config.agents = { scripted: command, hanging: ["sh", "-c", "touch .git/started; exec sleep 600"] };
   });
 });
@@ -63,6 +64,7 @@ function startRun(steps: Step[], { agent = "scripted", setupScript = undefined a
   } as unknown as Host;
   const order = {
     lease: { runId: `run${issues}`, fence: 1 },
+    kind: "implement",
     transcriptId: key,
     issue: { key },
     project: { key: "ENG", repository: { kind: "git", url: `${github.gitBase}acme/shop` }, setupScript },

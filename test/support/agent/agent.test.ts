@@ -59,7 +59,7 @@ test("any text survives inside a script, even another script", () => {
   const text = fc.oneof(fc.string({ unit: "grapheme" }), fc.constant(script({ exit: 1 })));
   fc.assert(
     fc.property(text, text, (before, say) => {
-      expect(stepsFor(`${before}\n${script({ say })}`, [])).toEqual([{ say }]);
+      expect(stepsFor(`${before}\n${script({ say })}`, [], [])).toEqual([{ say }]);
     }),
     { seed: 1 },
   );

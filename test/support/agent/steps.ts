@@ -126,7 +126,8 @@ export function stepsFor(prompt: string, earlier: string[], rules: Playbook): St
   const [given, had] = [roleGivenBy(prompt), earlier.map(roleGivenBy).findLast(Boolean)];
   const role = given ?? had ?? "builder";
   // A build that continues its planner's session was given the body back then.
-  const text = had === "planner" && role !== "planner" ? [...earlier, prompt].join("\n") : prompt;
+  const afterPlanning = given && given !== "planner" && earlier.some((past) => roleGivenBy(past) === "planner");
+  const text = afterPlanning ? [...earlier, prompt].join("\n") : prompt;
   const block = [...text.matchAll(BLOCK)].findLast(([, named]) => isFor(role, named))?.[2];
   if (block === undefined) {
     return stepsByRule(text, role, rules) ?? (given || role === "planner" ? BY_DEFAULT[role] : undefined);

@@ -1,0 +1,9 @@
+import { v } from "convex/values";
+import { hostQuery } from "./model/access";
+import { spareSettings } from "./model/spares";
+
+/** A host discards its spare of the project when this changes. Secrets reach a host only under a lease. */
+export const settings = hostQuery({
+  args: { project: v.string() },
+  handler: (ctx, { project }) => spareSettings(ctx, ctx.host, project),
+});

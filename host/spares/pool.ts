@@ -1,0 +1,97 @@
+import { api } from "../../convex/_generated/api";
+import { errorMessage } from "../../convex/domain/refusal";
+import type { Backend } from "../backend";
+import type { Recipe } from "./recipe";
+import type { Spare } from "./spare";
+
+const UNUSED_MS = 30 * 60_000;
+
+interface Slot {
+  spare: Spare;
+  /** Stops watching the clock and the project's settings. */
+  unwatch(): void;
+}
+
+interface Keeper {
+  backend: Backend;
+  log(message: string): void;
+  /** A folder has gone to the trash. */
+  discarded(): void;
+}
+
+const madeBy = (spare: Spare, recipe: Recipe): boolean => JSON.stringify(spare.recipe) === JSON.stringify(recipe);
+
+/** At most one spare for each project, for those that last started an issue on this host. */
+export class Spares {
+  /** By project, oldest first. */
+  private readonly slots = new Map<string, Slot>();
+  private readonly leaving = new Set<Promise<void>>();
+  private closed = false;
+
+  constructor(private readonly keeper: Keeper) {}
+
+  /** One that is still being prepared is left for the next issue. */
+  take(recipe: Recipe): Spare | undefined {
+    const spare = this.slots.get(recipe.project)?.spare;
+    return spare?.ready && madeBy(spare, recipe) ? this.release(recipe.project) : undefined;
+  }
+
+  /** Prepares it, unless the project has its like already, and makes room for it among `most`. */
+  keep(spare: Spare, most: number): void {
+    const { project } = spare.recipe;
+    const old = this.slots.get(project);
+    if (this.closed || (old && madeBy(old.spare, spare.recipe))) return;
+    this.drop(project);
+    for (const oldest of this.slots.keys()) if (this.slots.size >= most) this.drop(oldest);
+
+    const dropIt = (): void => void (this.slots.get(project)?.spare === spare && this.drop(project));
+    const timer = setTimeout(dropIt, UNUSED_MS);
+    let first: string | undefined;
+    const heard = (settings: string | null): void => {
+      first ??= settings ?? "";
+      if (settings !== first) dropIt();
+    };
+    const unsubscribe = this.keeper.backend.client.onUpdate(api.spares.settings, { project }, heard, dropIt);
+    const unwatch = (): void => {
+      clearTimeout(timer);
+      unsubscribe();
+    };
+    this.slots.set(project, { spare, unwatch });
+    spare.prepare().then(
+      () => this.keeper.log(`${project} has a spare ready`),
+      (error: unknown) => {
+        if (this.slots.get(project)?.spare === spare)
+          this.keeper.log(`${project} has no spare: ${errorMessage(error)}`);
+        dropIt();
+      },
+    );
+  }
+
+  dropAll(): void {
+    for (const project of this.slots.keys()) this.drop(project);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.dropAll();
+    await Promise.all(this.leaving);
+  }
+
+  private release(project: string): Spare | undefined {
+    const slot = this.slots.get(project);
+    this.slots.delete(project);
+    slot?.unwatch();
+    return slot?.spare;
+  }
+
+  private drop(project: string): void {
+    const spare = this.release(project);
+    if (!spare) return;
+    const leaving = spare
+      .discard()
+      .then(this.keeper.discarded)
+      .catch((error: unknown) => this.keeper.log(`Could not remove a spare: ${errorMessage(error)}`))
+      .finally(() => this.leaving.delete(leaving));
+    this.leaving.add(leaving);
+  }
+}

@@ -1,0 +1,21 @@
+import type { Agent } from "../agents/registry";
+import { grantsFor, type HostConfig } from "../config";
+import type { Run } from "../run/context";
+
+/** All that a spare is made by. The secrets are compared apart, since they come only with a lease. */
+export function recipeFor(run: Run, config: HostConfig, agent: Agent) {
+  const { order, host } = run;
+  return {
+    project: order.project.key,
+    repositoryUrl: run.repositoryUrl,
+    baseBranch: order.baseBranch,
+    setupScript: order.project.setupScript,
+    grants: grantsFor(config, order.project.key),
+    /** It decides the tools, and a documenter has a builder's. */
+    kind: order.kind === "plan" ? order.kind : ("implement" as const),
+    choice: order.agent,
+    agent,
+    launch: agent.launch({ confinement: host.confinement.kind, checkout: "", folder: "" }),
+  };
+}
+export type Recipe = ReturnType<typeof recipeFor>;

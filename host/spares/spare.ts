@@ -1,0 +1,146 @@
+import { symlinkSync } from "node:fs";
+import { basename } from "node:path";
+import { setTimeout as delay, setImmediate } from "node:timers/promises";
+import { editLedger } from "../checkpoint/ledger";
+import { discard, type IssueFolders, shortHash } from "../folders";
+import { agentSettingsDiffer } from "../git/agent-settings";
+import { Checkout } from "../git/checkout";
+import { writeIdentity } from "../git/identity";
+import { park } from "../git/parking";
+import { hostIdentity } from "../git/sign";
+import { fingerprint, takeSnapshot } from "../git/snapshot";
+import type { Host, Run } from "../run/context";
+import { LiveAgent } from "../run/live-agent";
+import type { Ground, Workplace } from "../run/prepare";
+import { runScript } from "../run/setup";
+import type { Box } from "../sandbox/box";
+import { issueBox, workBox } from "../sandbox/issue-box";
+import { Masker } from "../transcript/mask";
+import { safeStream } from "../transcript/text";
+import type { Recipe } from "./recipe";
+
+/** The run that called for the spare has the machine to itself for its first words. */
+const HEAD_START_MS = 500;
+/** Git trusts a file's time only if the index was written in a later second. */
+const INDEX_SETTLES_MS = 1100;
+/** How much of the end of the set-up script's output is kept. */
+const OUTPUT_CHARACTERS = 100_000;
+
+/**
+ * A checkout with its set-up script run and its agent started, for a project's next issue. It is made from the `ground`
+ * of a run that this host held, so the backend gives it nothing that a lease had not.
+ */
+export class Spare {
+  private readonly folders: IssueFolders;
+  private readonly agent: LiveAgent;
+  private readonly ending = new AbortController();
+  private preparing?: Promise<void>;
+  private made?: { checkout: Checkout; bare: Box; box: Box; hidden: string[] };
+  private output = "";
+
+  constructor(
+    private readonly host: Host,
+    readonly recipe: Recipe,
+    public ground: Ground,
+  ) {
+    this.folders = host.folders.newSpare(recipe.project);
+    this.agent = new LiveAgent(host, recipe.agent, this.folders);
+  }
+
+  get ready(): boolean {
+    return this.made !== undefined;
+  }
+
+  prepare(): Promise<void> {
+    this.preparing = this.make(this.ending.signal);
+    return this.preparing;
+  }
+
+  async discard(): Promise<void> {
+    this.ending.abort();
+    await this.preparing?.catch(() => {});
+    await this.agent.end();
+    discard(this.host.folders, this.folders.root);
+  }
+
+  /** Makes it the run's, at the base that `groundwork` finds. If this rejects, the spare is fit only to discard. */
+  async handTo(run: Run, groundwork: Promise<Ground>): Promise<Workplace> {
+    if (!this.made) throw new Error("It is not ready.");
+    const { checkout, bare, box, hidden } = this.made;
+    const { order } = run;
+    const building = order.kind !== "plan";
+    const [{ mirror, remote, identity, secrets }] = await Promise.all([
+      groundwork,
+      building && checkout.git.run(["switch", "--quiet", "--create", order.branch]),
+      // The disk is waited for while both of those processes work.
+      setImmediate().then(() => this.link(run)),
+    ]);
+    if (JSON.stringify(secrets) !== JSON.stringify(this.ground.secrets)) throw new Error("The secrets have changed.");
+
+    const [from, to] = [this.ground.remote.base.sha, remote.branchSha ?? remote.base.sha];
+    if (building) checkout.remember({ branch: order.branch });
+    const [outdated] = await Promise.all([
+      from !== to && agentSettingsDiffer(mirror.git, from, to),
+      checkout.advance(from, remote),
+    ]);
+    // An agent reads the repository's settings only when it starts.
+    const liveAgent = this.agent.running && !outdated ? this.agent : undefined;
+    if (!liveAgent) await this.agent.end();
+    writeIdentity(run.folders, order.author, identity);
+    if (building) checkout.keep();
+    run.hide(hidden);
+    this.showSetup(run);
+    const signs = async (): Promise<boolean> => (await hostIdentity(mirror.git)).signs;
+    return { checkout, bare, box, signs, liveAgent, hasSession: false, restored: false };
+  }
+
+  private async make(signal: AbortSignal): Promise<void> {
+    const { host, folders, recipe } = this;
+    const { mirror, remote, secrets } = this.ground;
+    await delay(HEAD_START_MS, undefined, { signal });
+    this.ground = { ...this.ground, identity: await hostIdentity(mirror.git) };
+    if (recipe.kind === "plan") park(folders);
+    const bare = issueBox(folders, host, { mark: `${basename(folders.root)}/`, objects: [mirror.objects] });
+    const checkout = await Checkout.scratch(bare, folders, mirror, { base: remote.base });
+    const caches = host.folders.caches(recipe.project, recipe.repositoryUrl);
+    const { box, hidden } = await workBox(bare, folders, { caches, secrets, grants: recipe.grants });
+    if (recipe.setupScript !== undefined) await this.setUp(checkout, box, recipe.setupScript, hidden);
+    signal.throwIfAborted();
+    await Promise.all([
+      this.agent.start(box, { kind: recipe.kind, agent: recipe.choice, sessionId: undefined }, signal),
+      delay(INDEX_SETTLES_MS),
+    ]);
+    // Otherwise the next command would read every file to be sure of it.
+    await checkout.git.attempt(["update-index", "-q", "--refresh", "--force-write-index"]);
+    signal.throwIfAborted();
+    this.made = { checkout, bare, box, hidden };
+  }
+
+  private async setUp(checkout: Checkout, box: Box, script: string, hidden: string[]): Promise<void> {
+    // Masked before it is cut, or the cut could leave half of a secret.
+    const stream = safeStream(new Masker(hidden));
+    await runScript(box, script, this.ending.signal, (text) => {
+      this.output = (this.output + stream.write(text)).slice(-OUTPUT_CHARACTERS);
+    });
+    this.output += stream.end();
+    const snapshot = await takeSnapshot(checkout);
+    if (snapshot.head !== checkout.remote.base.sha) throw new Error("Its set-up script moves HEAD.");
+    checkout.remember({ setUp: shortHash(script), rest: fingerprint(snapshot), pristine: fingerprint(snapshot) });
+  }
+
+  /** With a ledger, the folder is an issue's. Until it has notes too, a later run would make its checkout afresh. */
+  private link(run: Run): void {
+    const { issue, transcriptId } = run.order;
+    symlinkSync(basename(this.folders.root), run.folders.entry);
+    run.folders = this.host.folders.issue(issue.key, transcriptId);
+    editLedger(run.folders, { transcriptId, objects: [this.ground.mirror.objects] });
+  }
+
+  private showSetup({ transcript }: Run): void {
+    const input = this.recipe.setupScript;
+    if (input === undefined) return;
+    const tool = transcript.tool({ title: "Run the set-up script, ahead of time", kind: "setup", input });
+    tool.append(this.output);
+    tool.finish("completed");
+  }
+}

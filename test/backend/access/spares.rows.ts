@@ -1,0 +1,5 @@
+import { HOLDER } from "./entitled";
+
+export const rows = {
+  "spares:settings": { entitled: [...HOLDER, "idle host"], args: () => ({ project: "ENG" }), quiet: null },
+};
