@@ -102,6 +102,7 @@ async function abilitiesOf(
   ] as const;
   const abilities: Ability[] = [
     { name: "Open pull requests and reply", granted: mayWrite("pull_requests"), needs: "Pull requests: write" },
+    { name: "Merge", granted: mayWrite("contents"), needs: "Contents: write" },
     { name: "Re-run failed jobs", granted: mayWrite("actions"), needs: "Actions: write" },
   ];
   for (const [name, path, needs] of reads) {

@@ -84,11 +84,14 @@ it("has a row for every public function and file route", () => {
   expect(rows.sort()).toEqual(publicFunctions.toSorted());
   const routes = http.getRoutes().flatMap(([path, method]) => (method === "OPTIONS" ? [] : `${method} ${path}`));
   expect(routes.sort()).toEqual([
+    "DELETE /mcp",
     `GET ${FILES_PATH}/*`,
     `GET ${APP_CREATED_PATH}`,
     `GET ${APP_INSTALLED_PATH}`,
+    "GET /mcp",
     `POST ${FILES_PATH}`,
     `POST ${WEBHOOK_PATH}`,
+    "POST /mcp",
   ]);
 });
 

@@ -78,7 +78,7 @@ async function simulation(automation) {
     const { plan } = await w.view();
     const version = (plan?.version ?? 1) - (pick === 2 ? 1 : 0);
     const done = await accepted(w.ask(fn, { version, ...(text && { text: `${text} ${github.nextId()}` }) }));
-    if (done && fn === api.plans.approve) model.approvedPlan = version === plan.version ? plan.text : "a stale one";
+    if (done && !text) model.approvedPlan = version === plan.version ? plan.text : "a stale one";
   };
   const request = (fn, args) => () => accepted(w.ask(fn, args));
 

@@ -31,7 +31,7 @@ async function simulation() {
     for (const message of messages) if (heard && read.some(({ text }) => text === message.text)) message.deliveries++;
   }
   const byPerson = (fn, args) => async (issue) => {
-    if ((await accepted(owner.ask(fn, { issue, ...args }))) && (fn !== api.issues.move || halting.test(args.to))) {
+    if ((await accepted(owner.ask(fn, { issue, ...args }))) && (!args?.to || halting.test(args.to))) {
       halted(issue);
     }
   };
