@@ -14,7 +14,13 @@ export default defineConfig({
     // The default leaves a core free, but most of these tests wait on other processes.
     maxWorkers: "100%",
     projects: [
-      suite("backend", { environment: "edge-runtime", server: { deps: { inline: ["convex-test"] } } }),
+      suite("backend", {
+        environment: "edge-runtime",
+        server: { deps: { inline: ["convex-test"] } },
+        // Each test makes its own deployment, and loading the functions takes longer than most files' tests.
+        isolate: false,
+        setupFiles: "test/backend/setup.ts",
+      }),
       suite("embedded"),
       suite("host"),
       suite("support"),

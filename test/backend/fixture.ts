@@ -1,7 +1,7 @@
 import { getFunctionName } from "convex/server";
 import { convexTest } from "convex-test";
 import { decodeJwt, exportJWK, generateKeyPair } from "jose";
-import { afterEach, beforeEach, expect, vi } from "vitest";
+import { expect, vi } from "vitest";
 import { api, internal } from "../../convex/_generated/api";
 import { newSecret } from "../../convex/domain/credential";
 import { FILES_PATH } from "../../convex/domain/files";
@@ -11,15 +11,16 @@ import { TranscriptFold } from "../../convex/domain/transcript";
 import { addCredential } from "../../convex/model/credentials";
 import { createWorkspace } from "../../convex/model/workspaces";
 import schema from "../../convex/schema";
-import { fakeGithub, WEBHOOK_SECRET } from "./github";
+import { fakeGithub } from "./github";
 
-const modules = import.meta.glob(["../../convex/**/*.{ts,js}", "!**/*.d.ts"]);
+const loaded = import.meta.glob(["../../convex/**/*.{ts,js}", "!**/*.*.ts"], { eager: true });
+const modules = Object.fromEntries(Object.entries(loaded).map(([path, exports]) => [path, async () => exports]));
 
 const kinds = new Map();
 /** Every public function's name. */
 export const publicFunctions = [];
-for (const [path, load] of Object.entries(modules)) {
-  for (const [name, value] of Object.entries(await load())) {
+for (const [path, exports] of Object.entries(loaded)) {
+  for (const [name, value] of Object.entries(exports)) {
     if (typeof value !== "function") continue;
     const full = `${path.replace("../../convex/", "").replace(/\.\w+$/, "")}:${name}`;
     kinds.set(full, value.isQuery ? "query" : value.isMutation ? "mutation" : "action");
@@ -28,22 +29,8 @@ for (const [path, load] of Object.entries(modules)) {
 }
 
 const keys = await generateKeyPair("ES256", { extractable: true });
-const SIGNING_KEY = JSON.stringify({ ...(await exportJWK(keys.privateKey)), kid: "test" });
+export const SIGNING_KEY = JSON.stringify({ ...(await exportJWK(keys.privateKey)), kid: "test" });
 export const JWKS = { keys: [{ ...(await exportJWK(keys.publicKey)), kid: "test" }] };
-
-beforeEach(() => {
-  vi.useFakeTimers({ now: Date.UTC(2027, 0, 4), toFake: ["setTimeout", "clearTimeout", "Date"] });
-  vi.stubEnv("SIGNING_KEY", SIGNING_KEY);
-  vi.stubEnv("ENCRYPTION_KEY", "A".repeat(43));
-  vi.stubEnv("CONVEX_SITE_URL", "https://slipway.example");
-  vi.stubEnv("GITHUB_WEBHOOK_SECRET", WEBHOOK_SECRET);
-});
-afterEach(() => {
-  vi.clearAllTimers();
-  vi.useRealTimers();
-  vi.unstubAllEnvs();
-  vi.unstubAllGlobals();
-});
 
 /** A transaction's clock runs a little ahead of a frozen one, so even work scheduled for now is due later. */
 const CLOCK_LEAD = 10;
