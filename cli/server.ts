@@ -2,10 +2,11 @@ import { spawnSync } from "node:child_process";
 import { hostname, userInfo } from "node:os";
 import { type FunctionArgs, type FunctionReturnType, getFunctionName } from "convex/server";
 import { internal } from "../convex/_generated/api";
-import { clerkVariables } from "../convex/domain/clerk";
+import { clerkSources, clerkVariables } from "../convex/domain/clerk";
 import { isEmail } from "../convex/domain/input";
 import { LIMITS } from "../convex/domain/limits";
 import { signInPath } from "../convex/domain/names";
+import { pagePolicy } from "../convex/domain/pagePolicy";
 import { errorMessage, refusalOf } from "../convex/domain/refusal";
 import { type Embedded, startEmbedded } from "../embedded";
 import { type RunningHost, startHost } from "../host";
@@ -18,7 +19,6 @@ import { backupsPath, dataPath } from "./data";
 import { ownEnrolmentPath } from "./enrolment";
 import { keysPath, loadKeys } from "./keys";
 import { holdLock } from "./lock";
-import { pageHeaders } from "./page-headers";
 
 export interface ServerOptions {
   home: string;
@@ -84,7 +84,11 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     port: options.port,
     publicUrl: options.publicUrl,
     staticDir: options.staticDir,
-    staticHeaders: pageHeaders(clerk),
+    staticHeaders: {
+      "Content-Security-Policy": pagePolicy(clerkSources(clerk)),
+      "Referrer-Policy": "no-referrer",
+      "X-Content-Type-Options": "nosniff",
+    },
     log: (_, message) => log(message),
   }).catch((error: unknown) => Promise.reject(listenFailure(error, options)));
   const { url } = backend;
