@@ -44,5 +44,6 @@ export const BOUNDS = {
   runningJobs: 64,
   /** The largest document, with every character escaped. */
   snapshotLineLength: 8 * MiB,
+  scanCache: { bytes: 4 * MiB, entryBytes: 16_384 },
   upgradeBackups: 3,
 } as const;

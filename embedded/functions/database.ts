@@ -1,7 +1,6 @@
 import type { JSONValue } from "convex/values";
 import type { Table } from "../store/catalog";
-import { idRange } from "../store/ranges";
-import type { Row } from "../store/store";
+import { idRange, type Row } from "../store/ranges";
 import { type JsonObject, kindOf, orMissing } from "../values/json";
 import type { Syscalls } from "./execution";
 import { type PageArgs, paginate } from "./paginate";

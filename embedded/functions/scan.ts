@@ -1,6 +1,6 @@
 import type { JSONValue } from "convex/values";
-import type { Range } from "../store/ranges";
-import type { Row, Store } from "../store/store";
+import type { Range, Row } from "../store/ranges";
+import type { Store } from "../store/store";
 import { after, type Key } from "../values/keys";
 import { matches } from "./filter";
 import { type Order, openSource, type SerializedSource, type Source } from "./source";
@@ -90,7 +90,7 @@ export class Scan {
   private fetch(): void {
     const filtered = this.operators.some((operator) => "filter" in operator);
     const size = filtered ? this.fetchSize : Math.min(this.wanted, this.fetchSize);
-    this.fetched = this.source.fetch(this.range, size).reverse();
+    this.fetched = this.source.fetch(this.range, size).toReversed();
     this.exhausted = this.fetched.length < size;
     this.fetchSize = Math.min(this.fetchSize * 4, LARGEST_FETCH);
   }

@@ -1,8 +1,8 @@
 import { LIMITS } from "../limits";
 import type { Table } from "../store/catalog";
-import { type Bound, idRange, type Range, rangeOf } from "../store/ranges";
+import { type Bound, idRange, type Range, type Row, rangeOf } from "../store/ranges";
 import type { Hit, SearchFilter, SearchIndex } from "../store/search";
-import type { Row, Store } from "../store/store";
+import type { Store } from "../store/store";
 import { after } from "../values/keys";
 import type { Usage } from "./usage";
 
@@ -17,7 +17,7 @@ export type SerializedSource =
 export interface Source {
   range: Range;
   order: Order;
-  fetch(range: Range, limit: number): Row[];
+  fetch(range: Range, limit: number): readonly Row[];
   /** `walked` grows with each step. */
   onStart(walked: Range): void;
   onStep?(row: Row | undefined): void;

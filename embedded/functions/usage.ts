@@ -3,6 +3,16 @@ import type { Range } from "../store/ranges";
 
 type Resource = keyof typeof TRANSACTION_LIMITS;
 
+const CPU_SAMPLE_MS = 20;
+let sample = { at: -Infinity, cpu: { user: 0, system: 0 } };
+
+/** Asking the system costs as much as a small query, and a slightly old answer only matters after a whole second. */
+function recentCpuUsage(): NodeJS.CpuUsage {
+  const at = performance.now();
+  if (at - sample.at > CPU_SAMPLE_MS) sample = { at, cpu: process.cpuUsage() };
+  return sample.cpu;
+}
+
 /** What a transaction has used and what its result depends on. Nested calls share their caller's. */
 export class Usage {
   readonly time = Date.now();
@@ -11,7 +21,7 @@ export class Usage {
   readIdentity = false;
   private readonly spent = new Map<Resource, number>();
   private readonly startedAt = performance.now();
-  private readonly cpuAtStart = process.cpuUsage();
+  private readonly cpuAtStart = recentCpuUsage();
   private systemMs = 0;
 
   remaining(resource: Resource): number {

@@ -46,7 +46,10 @@ export async function migrate(store: Store, schema: Schema | undefined, release:
           const document: Document = JSON.parse(json);
           const { _id, _creationTime, ...fields } = document;
           if (check) validate(`The schema cannot change: document ${_id} in "${table.name}"`, check, fields, catalog);
-          for (const index of missing) store.addEntry(keyParts(index, document).join(""), rowid);
+          store.addEntries(
+            missing.map((index) => keyParts(index, document).join("")),
+            rowid,
+          );
           for (const index of missingSearch) index.update(sql, rowid, undefined, document);
         }
     }
@@ -60,6 +63,7 @@ export async function migrate(store: Store, schema: Schema | undefined, release:
     SearchIndex.drop(sql, prefix);
     sql.run("DELETE FROM indexes WHERE prefix = ?", [toBlob(prefix)]);
   }
+  store.forgetScans();
   sql.run("UPDATE state SET release = ?, schema = ?", [release, digestOf(schema)]);
   return catalog;
 }

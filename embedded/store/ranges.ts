@@ -10,6 +10,20 @@ export interface Range {
   end: Key;
 }
 
+export interface Row {
+  rowid: number;
+  /** The row's key in the index that it was read from. */
+  key: Key;
+  size: number;
+  json: string;
+}
+
+/** One written document: the keys that it had and has, in every index of its table. */
+export interface Change {
+  table: string;
+  keys: Key[][];
+}
+
 export interface Bound {
   type: "Eq" | "Gt" | "Gte" | "Lt" | "Lte";
   fieldPath: string;

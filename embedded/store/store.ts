@@ -6,25 +6,12 @@ import { after, type Key } from "../values/keys";
 import { validate } from "../values/validators";
 import { Catalog, type Table } from "./catalog";
 import { openDatabase, type Role } from "./format";
-import { idRange, keyParts, type Range, rangeOf, toBlob } from "./ranges";
+import { type Change, idRange, keyParts, type Range, type Row, rangeOf, toBlob } from "./ranges";
+import { ScanCache } from "./scan-cache";
 import type { Hit } from "./search";
 import type { Sqlite } from "./sqlite";
 
 export type Document = JsonObject & { _id: string; _creationTime: number };
-
-export interface Row {
-  rowid: number;
-  /** The row's key in the index that it was read from. */
-  key: Key;
-  size: number;
-  json: string;
-}
-
-/** One written document: the keys that it had and has, in every index of its table. */
-export interface Change {
-  table: string;
-  keys: Key[][];
-}
 
 /** The gap between neighbouring doubles, for times in milliseconds up to the year 2109. */
 const CREATION_TIME_STEP = 2 ** -11;
@@ -47,6 +34,7 @@ export class Store {
   nextTs = 0n;
   /** What the open transaction has written so far. */
   changes: Change[] = [];
+  private readonly cache = new ScanCache();
   private readonly unlock: () => void;
   private lastCreationTime = 0;
   /** SQLite would reuse the rowid of a deleted document, which a search in progress may still hold. */
@@ -90,6 +78,7 @@ export class Store {
       this.sql.run("UPDATE state SET ts = ?", [String(this.nextTs)]);
       this.sql.commit();
     } catch (error) {
+      this.cache.clear();
       this.sql.rollback();
       throw error;
     }
@@ -100,26 +89,32 @@ export class Store {
   /** Undoes what `work` wrote if it throws. */
   async atomically<T>(work: () => T | Promise<T>): Promise<T> {
     const mark = this.changes.length;
-    this.sql.exec("SAVEPOINT work");
+    this.sql.run("SAVEPOINT work", []);
     try {
       return await work();
     } catch (error) {
-      this.changes.length = mark;
+      for (const change of this.changes.splice(mark)) this.cache.forget(change);
       this.sql.exec("ROLLBACK TO work");
       throw error;
     } finally {
-      this.sql.exec("RELEASE work");
+      this.sql.run("RELEASE work", []);
     }
   }
 
-  scan({ start, end }: Omit<Range, "prefix">, order: "asc" | "desc", limit: number): Row[] {
-    return this.sql
+  scan(range: Range, order: "asc" | "desc", limit: number): readonly Row[] {
+    const { start, end } = range;
+    const name = `${order} ${limit} ${start.length} ${start}${end}`;
+    const cached = this.cache.get(name);
+    if (cached) return cached;
+    const rows = this.sql
       .all<Omit<Row, "key"> & { key: ArrayBuffer }>(SCAN[order], [toBlob(start), toBlob(end), limit])
       .map((row) => ({ ...row, key: Buffer.from(row.key).toString("latin1") }));
+    this.cache.set(name, range, rows);
+    return rows;
   }
 
   /** A whole table, oldest first. */
-  async *batches(table: Table): AsyncGenerator<Row[]> {
+  async *batches(table: Table): AsyncGenerator<readonly Row[]> {
     const range = rangeOf(table.index("by_creation_time"));
     for (;;) {
       const rows = this.scan(range, "asc", BATCH);
@@ -182,8 +177,15 @@ export class Store {
     this.reindex(table, row.rowid, JSON.parse(row.json), undefined);
   }
 
-  addEntry(key: Key, rowid: number): void {
-    this.sql.run("INSERT INTO entries VALUES (?, ?)", [toBlob(key), rowid]);
+  /** For building and dropping indexes, which changes what ranges hold without writing any document. */
+  forgetScans(): void {
+    this.cache.clear();
+  }
+
+  addEntries(keys: Key[], rowid: number): void {
+    if (keys.length === 0) return;
+    const values = keys.flatMap((key) => [toBlob(key), rowid]);
+    this.sql.run(`INSERT INTO entries VALUES (?, ?)${", (?, ?)".repeat(keys.length - 1)}`, values);
   }
 
   private prepare(table: Table, fields: JsonObject, id: string, creationTime: number) {
@@ -201,6 +203,7 @@ export class Store {
 
   private reindex(table: Table, rowid: number, before: Document | undefined, now: Document | undefined): void {
     const keys: Key[][] = [];
+    const added: Key[] = [];
     for (const index of table.indexes.values()) {
       const oldParts = before && keyParts(index, before);
       const newParts = now && keyParts(index, now);
@@ -210,11 +213,14 @@ export class Store {
       if (oldKey === newKey) continue;
       if (newParts) keys.push(newParts);
       if (oldKey) this.sql.run("DELETE FROM entries WHERE key = ?", [toBlob(oldKey)]);
-      if (newKey) this.addEntry(newKey, rowid);
+      if (newKey) added.push(newKey);
     }
+    this.addEntries(added, rowid);
     for (const index of table.searchIndexes.values()) {
       if (index.update(this.sql, rowid, before, now)) keys.push([index.prefix]);
     }
-    this.changes.push({ table: table.name, keys });
+    const change = { table: table.name, keys };
+    this.cache.forget(change);
+    this.changes.push(change);
   }
 }

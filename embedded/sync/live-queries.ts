@@ -4,8 +4,8 @@ import { report } from "../errors";
 import { Transaction } from "../functions/transaction";
 import { LIMITS } from "../limits";
 import type { Range } from "../store/ranges";
+import { ReadIndex } from "../store/read-index";
 import { trace } from "../trace";
-import { ReadIndex } from "./read-index";
 
 export interface Subscription {
   readonly call: Call;

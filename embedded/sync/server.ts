@@ -33,7 +33,7 @@ export class SyncServer {
       return;
     }
     this.sockets.handleUpgrade(request, connection, head, (socket) => {
-      const session = new Session(this.backend, socket, this.live, (ready) => this.enqueue(ready));
+      const session = new Session(this.backend, socket, connection, this.live, (ready) => this.enqueue(ready));
       this.sessions.add(session);
       socket.on("close", () => this.sessions.delete(session));
     });

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
 import type { Backend } from "../backend";
 import { FunctionError, messageOf, report, unsupported } from "../errors";
@@ -31,6 +32,7 @@ export class Session {
   constructor(
     private readonly backend: Backend,
     private readonly socket: WebSocket,
+    private readonly connection: Duplex,
     live: LiveQueries,
     /** Asks the server for a call to `publish`. */
     private readonly enqueue: (session: Session) => void,
@@ -146,6 +148,9 @@ export class Session {
       return JSON.stringify({ success: false, result: errorMessage, errorData }).slice(1, -1);
     });
     this.inFlight--;
+    // The responses of one commit leave in one write.
+    this.connection.cork();
+    process.nextTick(() => this.connection.uncork());
     this.send(`{"type":"${type}Response","requestId":${requestId},${outcome},"logLines":[]}`);
     this.enqueue(this);
   }

@@ -10,6 +10,10 @@ const MAX_LENGTH = 37;
 const pool = new Uint8Array(RANDOM_BYTES * 256);
 let drawn = 0;
 
+/** Validators meet the same few ids in every call. */
+const decoded = new Map<string, number | undefined>();
+const DECODED_IDS = 10_000;
+
 /** Convex's own encoding, so that ids stay valid when the data moves there. */
 export function newId(tableNumber: number): string {
   const day = Math.floor(Date.now() / 86_400_000);
@@ -22,6 +26,14 @@ export function newId(tableNumber: number): string {
 /** The table number in a well-formed id. */
 export function tableNumberOf(id: string): number | undefined {
   if (id.length > MAX_LENGTH) return undefined;
+  if (!decoded.has(id)) {
+    if (decoded.size >= DECODED_IDS) decoded.clear();
+    decoded.set(id, decode(id));
+  }
+  return decoded.get(id);
+}
+
+function decode(id: string): number | undefined {
   const digits = Array.from(id, (char) => ALPHABET.indexOf(char));
   if (digits.includes(-1)) return undefined;
   const body = regroup(digits, 5, 8).slice(0, -CHECKSUM_BYTES);

@@ -1,6 +1,5 @@
-import type { Range } from "../store/ranges";
-import type { Change } from "../store/store";
 import type { Key } from "../values/keys";
+import type { Change, Range } from "./ranges";
 
 /**
  * Finds the readers that a write touches. Ranges are filed under their index and the fields that they hold equal, so a
