@@ -5,8 +5,8 @@ import { alertsState, setAlerts } from "./alerts";
 const HINTS = {
   unavailable: "They need a desktop browser, and Slipway on https or on this machine.",
   blocked: "This browser blocks them. Allow them in its settings for this site, then reload.",
-  off: "Hear of these while Slipway is open in another tab or window.",
-  on: "You hear of these while Slipway is open in any tab.",
+  off: "In a desktop browser, hear of these while you are in another tab or window.",
+  on: "A desktop browser tells you of these while Slipway is open in any tab.",
 };
 
 export function AlertsSwitch(): ReactNode {

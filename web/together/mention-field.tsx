@@ -66,10 +66,11 @@ export function MentionField({
 
   function onKeyDown(event: KeyboardEvent): void {
     if (suggestions.takeKey(event)) return;
-    const act = isEnter(event) ? onSubmit : event.key === "Escape" && onCancel;
-    if (!act) return;
+    if (isEnter(event)) onSubmit();
+    else if (event.key !== "Escape") return;
+    else if (onCancel) onCancel();
+    else field.current?.blur();
     event.preventDefault();
-    act();
   }
 
   return (
