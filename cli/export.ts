@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Command } from "commander";
 import { errorMessage } from "../convex/domain/refusal";
 import { dataPath, describeTotals, fingerprint } from "./data";
@@ -28,6 +28,9 @@ async function exportData(typed: string, options: JsonOption & { force?: boolean
     );
   }
   if (!existsSync(dirname(file))) throw new Error(`The folder ${dirname(file)} does not exist.`);
+  if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`${file} is a folder. Name the file to write, such as ${join(file, "slipway.zip")}.`);
+  }
   if (existsSync(file) && !options.force) throw new Error(`${file} exists. Choose another name, or add --force.`);
 
   const { exportSnapshot } = await import("../embedded/snapshot");

@@ -31,9 +31,12 @@ export function readKeys(path: string): ServerKeys {
   throw new Error(`${path} does not hold a server's keys. They are in server/keys.json in its SLIPWAY_HOME.`);
 }
 
+/** Keys that were imported from a Convex deployment come without this machine's own two secrets. */
 export function loadKeys(path: string): ServerKeys {
-  if (existsSync(path)) return readKeys(path);
-  const keys = { env: newKeys(), ownerSecret: newSecret(), hostSecret: newSecret() };
+  const stored: Partial<ServerKeys> = existsSync(path) ? readKeys(path) : {};
+  const { env = newKeys(), ownerSecret = newSecret(), hostSecret = newSecret() } = stored;
+  const keys = { env, ownerSecret, hostSecret };
+  if (stored.ownerSecret && stored.hostSecret) return keys;
   writeJson(path, keys);
   return keys;
 }

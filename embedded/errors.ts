@@ -19,6 +19,10 @@ export function unsupported(feature: string): Error {
   return new Error(`The embedded runtime does not implement ${feature}. Avoid it, or deploy to Convex.`);
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return ["SQLITE_FULL", "ENOSPC", "EDQUOT"].includes(String((error as { code?: string } | undefined)?.code));
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ConvexError, convexToJson, jsonToConvex, type Value } from "convex/values";
 import { type Backend, SYSTEM } from "./backend";
 import { Engine } from "./engine";
-import { FunctionError, type Log } from "./errors";
+import { FunctionError, isDiskFull, type Log } from "./errors";
 import { Files } from "./files";
 import { runFunction } from "./functions/action";
 import { Deployment } from "./functions/deployment";
@@ -47,7 +47,8 @@ export class Runtime {
       return runtime;
     } catch (error) {
       await runtime.close();
-      throw error;
+      if (!isDiskFull(error)) throw error;
+      throw new Error(`The disk that holds ${options.dataDir} is full. Make room, and start again.`, { cause: error });
     }
   }
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { RoutableMethod } from "convex/server";
 import type { Backend } from "../backend";
-import { report, unsupported } from "../errors";
+import { isDiskFull, report, unsupported } from "../errors";
 import type { FunctionKind } from "../functions/deployment";
 import { serveHttpAction } from "./actions";
 import { serveCall } from "./api";
@@ -17,6 +17,8 @@ const BUILT_IN: [pattern: RegExp, methods: string[], serve: Serve][] = [
   [/^\/api\/storage\/([0-9a-f-]{36})$/, ["GET", "HEAD"], serveDownload],
   [/^\/api\/(query_ts|query_at_ts|function)$/, ["POST"], (_backend, _exchange, name) => refuse(`/api/${name}`)],
 ];
+
+const DISK_FULL = { code: "DiskFull", message: "The server's disk is full. Make room there, and try again." };
 
 /** Convex's own routes come first, then HTTP actions, then the app. */
 export async function handleRequest(
@@ -80,5 +82,6 @@ function sendFailure({ log }: Backend, request: IncomingMessage, response: Serve
   // The query string is left out of the log because it may hold a token.
   const { errorMessage, errorData } = report(log, `${request.method} ${request.url?.split("?")[0]}`, error);
   if (response.headersSent) response.destroy();
+  else if (isDiskFull(error)) sendJson(response, 507, JSON.stringify(DISK_FULL));
   else sendJson(response, 500, JSON.stringify({ code: errorMessage, data: errorData }));
 }

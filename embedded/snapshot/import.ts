@@ -37,7 +37,7 @@ const HEADER_VALUE = /^[\t -~\x80-\xff]*$/;
 /** Makes a data folder from a snapshot, with its ids, creation times and file URLs. */
 export async function importSnapshot(options: ImportOptions): Promise<Totals & { label?: string }> {
   const archive = await Archive.open(options.file).catch((cause) => {
-    throw new Error(`It is not a whole zip file (${messageOf(cause)})`, { cause });
+    throw cause.syscall ? cause : new Error("It is not a whole zip file", { cause });
   });
   let store: Store | undefined;
   try {

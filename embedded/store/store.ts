@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { isDiskFull } from "../errors";
 import { LIMITS } from "../limits";
 import { newId } from "../values/ids";
 import { type JsonObject, measure } from "../values/json";
@@ -61,6 +62,8 @@ export class Store {
   close(): void {
     try {
       if (this.role === "writer") this.sql.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE);");
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
     } finally {
       this.sql.close();
       this.unlock();

@@ -2,12 +2,13 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createMachine } from "../support/machine";
-import { ownWorld } from "../support/worlds";
+import { needsOwnServer, ownWorld } from "../support/worlds";
 import { readZip } from "../support/zip";
 
 const dataIn = async (file) => ({ ...(await readZip(file)), "manifest.json": undefined });
 
-test("a running server's export restores it, and moves it to another machine with its secrets", async () => {
+test("a running server's export restores it, and moves it to another machine with its secrets", async (context) => {
+  needsOwnServer(context);
   const world = await ownWorld({ host: "trusted" });
   const { machine } = world;
   const [zip, again, broken] = ["first.zip", "again.zip", "broken.zip"].map((name) => join(world.dir, name));

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import { request } from "node:http";
@@ -26,14 +26,14 @@ async function spawnBackend(dataDir, maxFileBlocks = "unlimited") {
   const dir = sourceFolder({ "serve.mjs": outputFiles[0].text, "functions.js": APP });
   const options = { functionsFile: "functions.js", dataDir, env: ENV, host: "127.0.0.1", port: 0 };
   const command = [process.execPath, "serve.mjs", JSON.stringify(options)];
-  const child = spawn("sh", ["-c", `ulimit -f ${maxFileBlocks}; exec "$@"`, "sh", ...command], { cwd: dir });
+  const child = spawn("sh", ["-c", `ulimit -S -f ${maxFileBlocks}; exec "$@"`, "sh", ...command], { cwd: dir });
   const exited = once(child, "exit");
   const stop = (signal) => child.kill(signal) && exited;
   onTestFinished(() => stop("SIGKILL"));
   let stderr = "";
   child.stderr.on("data", (data) => (stderr += data));
   const url = String(await once(child.stdout, "data")).trim();
-  return { url, stop, stderr: () => stderr, http: new ConvexHttpClient(url, { logger: false }) };
+  return { url, stop, pid: child.pid, stderr: () => stderr, http: new ConvexHttpClient(url, { logger: false }) };
 }
 
 test(`${KILLS} SIGKILLs under load lose no acknowledged mutation, and apply no mutation or job twice`, {
@@ -110,6 +110,25 @@ test("a write that does not fit on the disk fails whole, and the backend carries
   const { run } = await start({ dataDir });
   expect([await run("db:count"), await run("db:count", { index: "by_a_b" })]).toEqual([3, 3]);
 });
+
+test.runIf(process.platform === "linux")(
+  "what a full disk refused goes through, once, when there is room",
+  async () => {
+    const { url, http, pid, stderr } = await spawnBackend(folder(), 4000);
+    const upload = async () =>
+      fetch(await http.mutation("files:uploadUrl", {}), { method: "POST", body: Buffer.alloc(5_000_000) });
+    expect((await upload()).status).toBe(500);
+    const sent = connect(url).mutation("db:fill", { count: 5, bytes: 1_000_000 });
+    await eventually(stderr).toContain("socket: ");
+    expect(await http.query("db:count", {})).toBe(0);
+
+    execFileSync("prlimit", [`--pid=${pid}`, "--fsize=unlimited"]);
+    await sent;
+    expect(await http.query("db:count", {})).toBe(5);
+    expect((await upload()).status).toBe(200);
+    expect(await http.query("db:system", { table: "_storage" })).toHaveLength(1);
+  },
+);
 
 test("a full database fails its whole batch, even if the write that hit it catches the error and goes on", async () => {
   const store = new Store(folder());

@@ -1,7 +1,8 @@
 import { get } from "node:http";
 import path from "node:path";
 import { text } from "node:stream/consumers";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Files } from "../../embedded/files";
 import { folder, start } from "./harness";
 
 describe("the API", () => {
@@ -36,6 +37,14 @@ describe("the API", () => {
     const response = await fetch(`${url}/api/mutation`, { method: "OPTIONS", headers });
     expect(response.headers.get("access-control-allow-origin")).toBe(headers.origin);
     expect(response.headers.get("access-control-allow-headers")).toBe("authorization");
+  });
+
+  test("a caller is told when the disk is full", async () => {
+    const { run } = await start();
+    const save = vi.spyOn(Files.prototype, "save").mockRejectedValue(Object.assign(new Error(), { code: "ENOSPC" }));
+    onTestFinished(() => save.mockRestore());
+    const response = await fetch(await run("files:uploadUrl"), { method: "POST", body: "contents" });
+    expect([response.status, (await response.json()).message]).toEqual([507, expect.stringContaining("disk is full")]);
   });
 
   test("an endpoint that is not implemented says so", async () => {

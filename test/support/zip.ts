@@ -14,11 +14,11 @@ export async function readZip(file: string) {
   return entries;
 }
 
-/** Uncompressed, so that a test can find and damage a byte. */
-export async function writeZip(file: string, entries: Record<string, string | undefined>) {
+/** By default uncompressed, so that a test can find and damage a byte. */
+export async function writeZip(file: string, entries: Record<string, string | undefined>, compress = false) {
   const zip = new ZipFile();
   for (const [name, text] of Object.entries(entries)) {
-    if (text !== undefined) zip.addBuffer(Buffer.from(text, "latin1"), name, { compress: false });
+    if (text !== undefined) zip.addBuffer(Buffer.from(text, "latin1"), name, { compress });
   }
   zip.end();
   await pipeline(zip.outputStream, createWriteStream(file));
