@@ -1,38 +1,87 @@
-// An ACP agent that remembers nothing and needs no library, so that hundreds start cheaply. For each `task-…` that a
-// prompt names it commits a file, which is how a lost message shows. It numbers its words, which is how a gap shows.
+// An ACP agent that needs no library, so that hundreds start cheaply. For each `task-…` that a prompt names, the planner
+// lists it and the builder commits a file, which is how a lost message shows. It numbers its words, which is how a gap
+// shows. The reviewer sends every fourth issue back once, for one more task.
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 
-const WORDS = 20;
 const name = randomUUID().slice(0, 8);
+const NOTES = join(process.env.HOME, "planned");
 let spoken = 0;
 let turn;
+let toolSocket;
 
-const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-const tasksIn = (prompt) => prompt.flatMap(({ text = "" }) => text.match(/task-[0-9-]*[0-9]/g) ?? []);
+const rpc = (message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
+const send = (message) => process.stdout.write(rpc(message));
+const textOf = (prompt) => prompt.map(({ text = "" }) => text).join("\n");
+const tasksIn = (text) => text.match(/task-[0-9-]*[0-9]/g) ?? [];
 const git = (...args) => execFileSync("git", args, { encoding: "utf8" });
 
-async function work({ sessionId, prompt }) {
-  turn = { tasks: tasksIn(prompt), cancelled: false };
-  for (const task of turn.tasks) writeFileSync(task, "");
-  for (let word = 0; word < (turn.tasks.length > 0 ? WORDS : 1) && !turn.cancelled; word++) {
-    const content = { type: "text", text: `${name}:${++spoken} ` };
-    send({
-      method: "session/update",
-      params: { sessionId, update: { sessionUpdate: "agent_message_chunk", content } },
-    });
+/** Goes straight to the socket, which saves starting the program that only joins pipes to it. */
+async function callHost(method, params) {
+  const socket = connect(toolSocket);
+  socket.write(rpc({ id: 1, method, params }));
+  for await (const line of createInterface({ input: socket })) {
+    socket.destroy();
+    return JSON.parse(line).result;
+  }
+}
+const callTool = (tool, input) => callHost("tools/call", { name: tool, arguments: input });
+
+async function speak(sessionId, words) {
+  for (let word = 0; word < words && !turn.cancelled; word++) {
+    const update = { sessionUpdate: "agent_message_chunk", content: { type: "text", text: `${name}:${++spoken} ` } };
+    send({ method: "session/update", params: { sessionId, update } });
     await delay(100);
   }
-  const { tasks, cancelled } = turn;
+}
+
+const ROLES = {
+  async submit_plan(sessionId) {
+    await speak(sessionId, 3);
+    // A message may come while the plan is on its way.
+    for (let planned = -1; planned < turn.tasks.length && !turn.cancelled; ) {
+      planned = turn.tasks.length;
+      appendFileSync(NOTES, ` ${turn.tasks.join(" ")}`);
+      await callTool("submit_plan", { plan: [...new Set(tasksIn(readFileSync(NOTES, "utf8")))].join("\n") });
+    }
+  },
+
+  async submit_verdict(sessionId, text) {
+    await speak(sessionId, 3);
+    const number = Number(turn.tasks[0]?.split("-")[1]);
+    const lacking = text.includes("review a pull request") && number % 4 === 0 && !existsSync(`task-${number}-0`);
+    const verdict = lacking ? "changes-requested" : "approved";
+    await callTool("submit_verdict", { verdict, summary: lacking ? `Add task-${number}-0` : "Complete." });
+  },
+
+  async describe_pull_request(sessionId) {
+    for (const task of turn.tasks) writeFileSync(task, "");
+    await speak(sessionId, turn.tasks.length > 0 ? 20 : 1);
+    if (turn.cancelled) return;
+    await callTool("describe_pull_request", { title: "Do the tasks", body: "" });
+    for (const task of turn.tasks) writeFileSync(task, "");
+    git("add", "-A");
+    if (git("status", "--porcelain")) git("commit", "-qm", "Do the tasks");
+  },
+};
+
+async function work({ sessionId, prompt }) {
+  turn = { tasks: tasksIn(textOf(prompt)), cancelled: false };
+  const { tools } = await callHost("tools/list");
+  await ROLES[tools.find((tool) => tool.name in ROLES).name](sessionId, textOf(prompt));
+  const { cancelled } = turn;
   turn = undefined;
-  if (cancelled) return { stopReason: "cancelled" };
-  for (const task of tasks) writeFileSync(task, "");
-  git("add", "-A");
-  if (git("status", "--porcelain")) git("commit", "-qm", "Do the tasks");
-  return { stopReason: "end_turn" };
+  return { stopReason: cancelled ? "cancelled" : "end_turn" };
+}
+
+function openSession({ mcpServers }) {
+  toolSocket = mcpServers[0].args.at(-1);
+  return { sessionId: name };
 }
 
 const METHODS = {
@@ -41,12 +90,12 @@ const METHODS = {
     agentCapabilities: { sessionCapabilities: { resume: {} } },
     _meta: { steering: { supported: true } },
   }),
-  "session/new": () => ({ sessionId: name }),
-  "session/resume": () => ({}),
+  "session/new": openSession,
+  "session/resume": openSession,
   "session/prompt": work,
   "session/cancel": () => turn && Object.assign(turn, { cancelled: true }),
   "_session/steering"({ prompt }) {
-    turn?.tasks.push(...tasksIn(prompt));
+    turn?.tasks.push(...tasksIn(textOf(prompt)));
     return { outcome: turn ? "injected" : "promptRequired" };
   },
 };

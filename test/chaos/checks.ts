@@ -1,9 +1,12 @@
+import { api } from "../../convex/_generated/api";
 import { REPOSITORY, type World } from "../support/world";
 
 type Details = Awaited<ReturnType<World["view"]>>;
 
-export function hasEnded({ status, runStatus }: Details): boolean {
-  return runStatus !== "queued" && runStatus !== "running" && !["in-progress", "blocked", "testing"].includes(status);
+/** Why Slipway has stopped and waits for a person, if it has. */
+export function stoppedFor({ status, reason, plan, pullRequests }: Details): "review" | "run" | undefined {
+  if (plan?.can.retryReview || pullRequests.some(({ can }) => can.retryReview)) return "review";
+  return status === "awaiting-human" && reason ? "run" : undefined;
 }
 
 /** Each agent's words must count up from 1, and one agent must not speak again once another has begun. */
@@ -21,24 +24,32 @@ function transcriptFaults(entries: Awaited<ReturnType<World["entries"]>>): strin
   return words.length > 0 ? [] : ["the transcript has none of the agent's words"];
 }
 
-/** All that is wrong with an issue that has ended. `tasks` are in its body and in the messages that were acknowledged. */
+/** All that is wrong with a merged issue. `tasks` are in its body and in the messages that were acknowledged. */
 export async function faultsIn(world: World, issue: string, tasks: string[]): Promise<string[]> {
-  const [{ status, reason, branch = "", pullRequests }, entries] = [
-    await world.view(issue),
-    await world.entries(issue),
-  ];
-  const onGitHub = world.github.pullRequests(REPOSITORY).filter(({ head }) => head.ref === branch);
-  const gaveUp = status === "awaiting-human" && Boolean(reason);
-  const faults = gaveUp && entries.every(({ type }) => type !== "text") ? [] : transcriptFaults(entries);
-  if (onGitHub.length > 1 || pullRequests.length > 1) faults.push("it has two pull requests");
-  if (!gaveUp && (onGitHub.length === 0 || status !== "ready-for-review")) faults.push(`it ended ${status}: ${reason}`);
+  const [{ pullRequests }, entries, attempts] = await Promise.all([
+    world.view(issue),
+    world.entries(issue),
+    world.client.query(api.reviews.list, { ...world.scope, issue }),
+  ]);
+  const faults = transcriptFaults(entries);
+  for (const { branch, number, headSha } of pullRequests) {
+    const onGitHub = world.github.pullRequests(REPOSITORY).filter(({ head }) => head.ref === branch);
+    if (onGitHub.length > 1) faults.push("it has two pull requests");
+    const verdicts = attempts.filter(({ subject, summary }) => subject.number === number && summary);
+    if (!verdicts.some(({ subject, state }) => subject.sha === headSha && state === "approved")) {
+      faults.push(`#${number} was merged with no approval of its head`);
+    }
+    const posted = world.github.reviews(REPOSITORY, number).length;
+    if (posted !== verdicts.length)
+      faults.push(`#${number} had ${verdicts.length} verdicts, and ${posted} were posted`);
+  }
 
   for (const task of tasks) {
     const messages = entries.filter((entry) => entry.type === "message" && entry.text.endsWith(task));
     if (messages.length !== 1) faults.push(`${task} is in the transcript ${messages.length} times`);
     else if (messages[0].delivery === "dropped") faults.push(`${task} was dropped`);
-    else if (!gaveUp && onGitHub.length > 0 && world.github.readFile(REPOSITORY, branch, task) === undefined) {
-      faults.push(`${task} was lost: the pull request lacks its file`);
+    else if (world.github.readFile(REPOSITORY, "main", task) === undefined) {
+      faults.push(`${task} was lost: the base lacks its file`);
     }
   }
   return faults;

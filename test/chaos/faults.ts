@@ -52,7 +52,7 @@ export function faultsOf(world: World, fleet: () => Fleet, random: Random) {
     const working = (here: boolean) =>
       fleet()
         .flatMap(({ name, runs }) => ((name === host.name) === here ? runs : []))
-        .filter(({ status }) => status === "in-progress")
+        .filter(({ status }) => status === "in-progress" || status === "planning")
         .map(({ key }) => key);
     const old = working(true);
     const begun = await until(() => working(true).find((key) => !old.includes(key)), undefined, 15_000).catch(
@@ -63,6 +63,13 @@ export function faultsOf(world: World, fleet: () => Fleet, random: Random) {
     asleep.add(host);
     await freeze(host.daemon.pid, overtaken);
     asleep.delete(host);
+  };
+
+  const withhold = async () => {
+    const { held, resume } = world.github.holdDeliveries();
+    await delay(1000 + random(6000));
+    resume();
+    return held;
   };
 
   return {
@@ -89,6 +96,15 @@ export function faultsOf(world: World, fleet: () => Fleet, random: Random) {
         await world.startServer();
       },
       "freeze backend": () => freeze(world.serverPid(), () => delay(500 + random(6000))),
+    },
+    github: {
+      "drop deliveries": () => withhold(),
+      "reverse deliveries": async () => {
+        for (const delivery of (await withhold()).reverse()) await world.github.deliver(delivery);
+      },
+      "repeat deliveries": async () => {
+        for (const delivery of world.github.deliveries.slice(-20)) await world.github.deliver(delivery);
+      },
     },
   };
 }

@@ -4,15 +4,17 @@ import { setTimeout as delay } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import fc from "fast-check";
 import { api } from "../../convex/_generated/api";
+import { AUTOPILOT } from "../../convex/domain/automation";
 import { Backend } from "../../host/backend";
 import { readJson } from "../../host/json-file";
 import { enrolHost, processesUnder } from "../support/fleet";
 import { until } from "../support/machine";
-import { startWorld } from "../support/world";
-import { faultsIn, hasEnded, heldTwice } from "./checks";
+import { REPOSITORY, startWorld } from "../support/world";
+import { faultsIn, heldTwice, stoppedFor } from "./checks";
 import { type Fleet, faultsOf, type Random } from "./faults";
 
-// Runs issues on three hosts while everything is killed, frozen and cut, and then checks that nothing was lost.
+// Runs issues to a merge on Autopilot, on three hosts, while everything is killed, frozen and cut and deliveries go
+// astray, and then checks that nothing was lost.
 // The seed fixes the choices. What each fault hits still depends on timing.
 
 const { values } = parseArgs({
@@ -23,6 +25,8 @@ const { values } = parseArgs({
   },
 });
 const [count, seed] = [Number(values.issues), Number(values.seed)];
+/** With many pull requests, the pace that GitHub allows sets the time. */
+const PATIENCE = 300_000 + 10_000 * count;
 
 function seeded(stream: number): Random {
   const numbers = fc.sample(fc.noBias(fc.nat()), { seed: seed * 10 + stream, numRuns: 20_000 });
@@ -34,6 +38,7 @@ const began = Date.now();
 const log = (text: string) => console.log(`${((Date.now() - began) / 1000).toFixed(1).padStart(6)}s ${text}`);
 
 const world = await startWorld({ host: "none" });
+await world.client.mutation(api.projects.edit, { ...world.scope, project: "ENG", automation: AUTOPILOT });
 const agent = join(world.dir, "agent", "chaos-agent.mjs");
 copyFileSync(join(import.meta.dirname, "agent.mjs"), agent);
 const hosts = [];
@@ -84,12 +89,12 @@ async function writeIssues() {
 let calm = false;
 const tally: Record<string, number> = {};
 /** One fault at a time for each machine, with time between to get some work done. */
-async function torment(stream: number, kind: "host" | "backend", host?: (typeof hosts)[number]) {
+async function torment(stream: number, kind: "host" | "backend" | "github", host?: (typeof hosts)[number]) {
   const random = seeded(stream);
   const all = Object.entries(faultsOf(world, () => fleet, random)[kind]);
   // Every run, however short, has a host that wakes up to find its leases gone.
   let first = stream === 1 ? all.find(([name]) => name.includes("past its leases")) : undefined;
-  for (await delay(6000 + random(6000)); !calm; await delay((kind === "host" ? 3000 : 12_000) + random(8000))) {
+  for (await delay(6000 + random(6000)); !calm; await delay((kind === "backend" ? 12_000 : 3000) + random(8000))) {
     const [name, inflict] = first ?? all[random(all.length)];
     first = undefined;
     tally[name] = (tally[name] ?? 0) + 1;
@@ -98,24 +103,41 @@ async function torment(stream: number, kind: "host" | "backend", host?: (typeof 
   }
 }
 
+/** The faults go on until half of the issues are through, so that they meet reviews and merges too. */
+async function halfMerged() {
+  const merged = () => world.github.pullRequests(REPOSITORY).filter(({ merged_at }) => merged_at).length;
+  await until(() => 2 * merged() >= count, undefined, PATIENCE);
+}
+
+const retried = { review: 0, run: 0 };
+/** An issue whose budget the faults have spent says so, and one Retry must then take it to its merge. */
+async function seeThrough(issue: string) {
+  const explain = async () => `${issue} is stuck: ${JSON.stringify(await world.view(issue))}`;
+  const isMerged = async () => (await world.view(issue)).status === "merged";
+  const stop = await until(async () => stoppedFor(await world.view(issue)) ?? (await isMerged()), explain, PATIENCE);
+  if (stop === true) return;
+  retried[stop]++;
+  const about = { ...world.scope, issue };
+  const url = (await world.view(issue)).pullRequests.at(-1)?.url;
+  await (stop === "run"
+    ? world.client.mutation(api.issues.retry, about)
+    : world.client.mutation(api.reviews.retry, { ...about, url }));
+  await until(isMerged, explain, PATIENCE);
+}
+
 try {
   const torments = Promise.all([
     ...hosts.map((host, index) => torment(index + 1, "host", host)),
     torment(4, "backend"),
+    torment(5, "github"),
   ]);
-  await Promise.race([writeIssues(), torments]);
+  await Promise.race([writeIssues().then(halfMerged), torments]);
   calm = true;
   await torments;
   log("The faults are over.");
 
-  const statuses: Record<string, number> = {};
-  for (const issue of tasks.keys()) {
-    const explain = async () => `${issue} is stuck: ${JSON.stringify(await world.view(issue))}`;
-    await until(async () => hasEnded(await world.view(issue)), explain, 600_000);
-  }
+  for (const issue of tasks.keys()) await seeThrough(issue);
   for (const [issue, sent] of tasks) {
-    const { status } = await world.view(issue);
-    statuses[status] = (statuses[status] ?? 0) + 1;
     faults.push(...(await faultsIn(world, issue, sent)).map((fault) => `${issue}: ${fault}`));
   }
   const ofRuns = () => hosts.flatMap(({ folders }) => processesUnder(join(folders.root, "issues")));
@@ -126,7 +148,7 @@ try {
   ).catch(() => faults.push(...ofRuns().map(({ command }) => `A process is left: ${command}`)));
 
   log(`${count} issues and ${[...tasks.values()].flat().length - count} messages, seed ${seed}`);
-  console.log({ inflicted: tally, statuses });
+  console.log({ inflicted: tally, retried, requestsToGitHub: world.github.requests.length });
 } catch (error) {
   faults.push(String(error));
 } finally {
