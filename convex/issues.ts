@@ -1,12 +1,11 @@
 import { paginationOptsValidator } from "convex/server";
 import { v } from "convex/values";
-import { LIMITS } from "./domain/limits";
-import { vColumn, vManualStatus } from "./domain/status";
+import { vManualStatus } from "./domain/status";
 import { memberMutation, viewerQuery } from "./model/access";
 import { addBlocker, removeBlocker } from "./model/blockers";
-import { cardsOf } from "./model/cards";
 import { detailsOf } from "./model/details";
 import { createDraft, editIssue, findIssue, requireIssue, vAgentChoice, vIssueEdit } from "./model/issues";
+import { bounded } from "./model/pages";
 import { requireProject } from "./model/projects";
 import { reconcile } from "./model/reconcile";
 import {
@@ -21,26 +20,6 @@ import {
 import { load } from "./model/rows";
 
 const issue = v.string();
-
-const bounded = (page: typeof paginationOptsValidator.type): typeof page => ({
-  ...page,
-  numItems: Math.min(page.numItems, LIMITS.pageSize),
-  maximumRowsRead: 2 * LIMITS.pageSize,
-});
-
-/** One column of the board, most recently moved first. */
-export const column = viewerQuery({
-  args: { column: vColumn, project: v.optional(v.string()), paginationOpts: paginationOptsValidator },
-  handler: async (ctx, { column, project, paginationOpts }) => {
-    const projectId = project && (await requireProject(ctx, project))._id;
-    const issues = ctx.db.query("issues");
-    const inColumn = projectId
-      ? issues.withIndex("by_project_column", (q) => q.eq("projectId", projectId).eq("column", column))
-      : issues.withIndex("by_workspace_column", (q) => q.eq("workspaceId", ctx.workspaceId).eq("column", column));
-    const result = await inColumn.order("desc").paginate(bounded(paginationOpts));
-    return { ...result, page: await cardsOf(ctx, result.page) };
-  },
-});
 
 export const view = viewerQuery({
   args: { issue },

@@ -29,7 +29,7 @@ describe("an issue", () => {
     const { owner, pass } = await team();
     for (let count = 0; count < 3; count++) await owner.create({ todo: false });
     for (const issue of ["ENG-2", "ENG-3", "ENG-1"]) await pass().then(() => owner.move(issue, "todo"));
-    const list = (cursor) => owner.ask(api.issues.column, { column: "todo", paginationOpts: { numItems: 2, cursor } });
+    const list = (cursor) => owner.ask(api.board.list, { column: "todo", paginationOpts: { numItems: 2, cursor } });
     const first = await list(null);
     const second = await list(first.continueCursor);
     expect([first, second].map(({ page }) => page.map(({ key }) => key))).toEqual([["ENG-1", "ENG-3"], ["ENG-2"]]);

@@ -192,7 +192,7 @@ describe("several pull requests", () => {
         { own: false, status: "tests-failed" },
       ],
     });
-    const { page } = await owner.ask(api.issues.column, { column: "review", paginationOpts: PAGE });
+    const { page } = await owner.ask(api.board.list, { column: "review", paginationOpts: PAGE });
     expect(page).toMatchObject([{ pullRequests: [{ status: "approved" }, { status: "tests-failed" }] }]);
     expect(await followUps()).toEqual([]);
     await github.merge(pull);

@@ -140,7 +140,7 @@ describe("hosts", () => {
   ])("explain a waiting card on the board: %j", async (host, expected) => {
     const { owner } = await team({ host });
     await owner.create();
-    const { page } = await owner.ask(api.issues.column, { column: "todo", paginationOpts: PAGE });
+    const { page } = await owner.ask(api.board.list, { column: "todo", paginationOpts: PAGE });
     expect(page).toMatchObject([{ reason: expect.stringMatching(expected) }]);
   });
 });

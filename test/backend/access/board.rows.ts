@@ -3,7 +3,6 @@ import { PAGE } from "../fixture";
 import { inWorkspace, MEMBERS, PRIVATE, VIEWERS } from "./entitled";
 
 export const rows = {
-  "issues:column": inWorkspace(VIEWERS, () => ({ column: "todo", project: "ENG", paginationOpts: PAGE })),
   "board:list": inWorkspace(VIEWERS, () => ({ column: "todo", paginationOpts: PAGE }), { namesVictim: false }),
   "board:search": inWorkspace(VIEWERS, () => ({ text: PRIVATE }), { namesVictim: false }),
   "board:progress": inWorkspace(VIEWERS),
