@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { api } from "../../convex/_generated/api";
+import { hostsJson } from "../../convex/client/hosts.client";
 import { signIn } from "../account";
 import { JSON_FLAG, type JsonOption, show, table } from "../output";
 
@@ -12,20 +12,7 @@ export function defineList(host: Command): void {
 }
 
 async function list(options: JsonOption): Promise<void> {
-  const { client, scope } = await signIn();
-  const hosts = (await client.query(api.hosts.list, scope)).map(
-    ({ name, owner, online, shared, profile, ...host }) => ({
-      ...{ name, owner, online, shared },
-      draining: host.draining ?? false,
-      banned: host.banned ?? false,
-      problem: host.problem ?? null,
-      projects: host.projects ?? null,
-      version: profile?.version ?? null,
-      confinement: profile?.confinement ?? null,
-      agents: profile?.agents ?? [],
-      runs: host.runs.map(({ key }) => key),
-    }),
-  );
+  const hosts = await hostsJson(await signIn());
   const rows = hosts.map((host) => [
     host.name,
     host.banned ? "banned" : `${host.online ? "online" : "offline"}${host.draining ? ", draining" : ""}`,
@@ -34,5 +21,6 @@ async function list(options: JsonOption): Promise<void> {
     host.agents.flatMap((agent) => (agent.problem ? [] : agent.name)).join(", "),
     host.problem ?? host.runs.join(", "),
   ]);
-  show(options, hosts, table(rows) || "No hosts yet. Add one with `slipway host code`.");
+  const header = ["name", "state", "for", "confinement", "agents", "running"];
+  show(options, hosts, table(rows, header) || "No hosts yet. Add one with `slipway host code`.");
 }

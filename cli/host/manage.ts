@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { api } from "../../convex/_generated/api";
 import type { Id } from "../../convex/_generated/dataModel";
+import { hostNamed } from "../../convex/client/hosts.client";
 import { type Account, signIn } from "../account";
-import { hostNamed } from "./named";
 
 type Target = Account["scope"] & { hostId: Id<"hosts"> };
 

@@ -7,7 +7,6 @@ import { requireEnrolment } from "../enrolment";
 import { openHome } from "../home";
 import { wholeNumber } from "../input";
 import { holdLock } from "../lock";
-import { sweepIfKilled } from "../sweep";
 
 interface Options {
   concurrency: number;
@@ -37,7 +36,7 @@ async function run({ concurrency, shared = false, trustAgents = false }: Options
     shutdown.abort();
   };
   log(`Connecting to ${enrolment.url}`);
-  const { startHost } = await import("../../host");
+  const [{ startHost }, { sweepIfKilled }] = await Promise.all([import("../../host"), import("../sweep")]);
   const { signal } = shutdown;
   const host = await startHost({
     ...enrolment,

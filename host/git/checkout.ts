@@ -28,6 +28,12 @@ export interface Notes {
 const MAKE_READY = `find .git -path .git/objects -prune -o -name '*.lock' -type f -exec rm -f {} +
 grep -qxF "$1" .git/objects/info/alternates || printf '%s\\n' "$1" >> .git/objects/info/alternates`;
 
+/** Input for `update-ref --stdin`. */
+export function trackingUpdates({ base, branchSha }: RemoteState, branch: string): string {
+  const update = (name: string, sha: string): string => `update refs/remotes/origin/${name} ${sha}\n`;
+  return update(base.name, base.sha) + (branchSha ? update(branch, branchSha) : "");
+}
+
 /** One issue's clone. It borrows the mirror's objects, and has its own refs and config. */
 export class Checkout {
   /** Opening it left a finished branch for a new one. */
@@ -102,16 +108,12 @@ export class Checkout {
     this.remember({});
   }
 
-  /** Takes an untouched checkout from one commit to the start of its branch, looking only at the files that differ. */
-  async advance(from: string, remote: RemoteState): Promise<void> {
-    const to = remote.branchSha ?? remote.base.sha;
-    this.remember({ seen: remote.branchSha, foreign: remote.branchSha });
-    if (from === to) return this.track(remote);
-    const moveFiles = async (): Promise<unknown> =>
-      // That is refused if the set-up script has changed one of them.
-      (await this.git.attempt(["read-tree", "-m", "-u", from, to])) ?? this.git.run(["read-tree", "--reset", "-u", to]);
-    await Promise.all([moveFiles(), this.track(remote, to)]);
-    this.remember({ rest: to, pristine: undefined, setUp: undefined });
+  /** Takes note that an untouched checkout has been moved to the start of its branch. */
+  arrivedAt(remote: RemoteState, branch: string): void {
+    const start = remote.branchSha ?? remote.base.sha;
+    if (start !== this.remote.base.sha) this.remember({ rest: start, pristine: undefined, setUp: undefined });
+    this.remember({ branch, seen: remote.branchSha, foreign: remote.branchSha });
+    this.remote = remote;
   }
 
   remember(change: Partial<Notes>): void {
@@ -123,14 +125,11 @@ export class Checkout {
     return requireSha(await this.git.run(["rev-parse", "--verify", "HEAD^{commit}"]));
   }
 
-  /** Moves `origin/*`, which is all that the agent knows of the remote, and HEAD with them if it is given. */
-  async track(remote: RemoteState, head?: string): Promise<void> {
+  /** Moves `origin/*`, which is all that the agent knows of the remote. */
+  async track(remote: RemoteState): Promise<void> {
     this.remote = remote;
-    const updates = [`update refs/remotes/origin/${remote.base.name} ${remote.base.sha}\n`];
-    if (remote.branchSha) updates.push(`update refs/remotes/origin/${this.notes.branch} ${remote.branchSha}\n`);
-    const input = updates.join("");
-    if (head || input !== this.tracked)
-      await this.git.run(["update-ref", "--stdin"], { input: head ? `${input}update HEAD ${head}\n` : input });
+    const input = trackingUpdates(remote, this.notes.branch);
+    if (input !== this.tracked) await this.git.run(["update-ref", "--stdin"], { input });
     this.tracked = input;
   }
 

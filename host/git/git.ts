@@ -1,10 +1,11 @@
+import type { Readable } from "node:stream";
 import { execa, type Options } from "execa";
 import { killQuietly } from "../sandbox/processes";
 
 export class GitError extends Error {}
 
 export interface GitOptions {
-  input?: string | Uint8Array;
+  input?: string | Uint8Array | Readable;
   env?: Record<string, string>;
   signal?: AbortSignal;
   timeout?: number;

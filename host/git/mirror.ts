@@ -52,6 +52,7 @@ export class Mirror {
   /** Commits that are known to be here with all of their history. */
   private readonly whole = new Set<string>();
   private fetching = false;
+  private synced = false;
 
   constructor(private readonly path: string) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -78,13 +79,17 @@ export class Mirror {
   /** Asks the remote where the base and the branch are now, and fetches only what has moved. */
   async sync(remote: Remote, wanted: Branches, progress: Progress): Promise<RemoteState> {
     const { branch } = wanted;
-    if (!existsSync(this.path)) await this.writers.take(() => this.create());
+    const existed = existsSync(this.path);
+    if (!existed) await this.writers.take(() => this.create());
     // A force-push between the question and the fetch can take a commit away.
     for (let attempt = 0; attempt < SYNC_ATTEMPTS; attempt++) {
       const state = await this.ask(remote, wanted, progress.signal);
       const branches = branch && state.branchSha ? [state.base, { name: branch, sha: state.branchSha }] : [state.base];
       const tips = branches.map(({ name, sha }) => ({ source: `refs/heads/${name}`, sha }));
-      if ((await this.missing(tips)).length === 0) return state;
+      // Only what an earlier process left is worth looking through before a fetch.
+      const lacking = existed && !this.synced ? await this.missing(tips) : this.unknown(tips);
+      this.synced = true;
+      if (lacking.length === 0) return state;
       if (this.fetching) progress.onProgress?.("Another run is fetching this repository. Waiting for it.\n");
       const left = await this.writers.take(() => this.fetch(remote, tips, progress).then(() => this.missing(tips)));
       if (left.length === 0) return state;
@@ -119,19 +124,22 @@ export class Mirror {
     return { base: { name, sha }, branchSha: branch && shas.get(`refs/heads/${branch}`) };
   }
 
+  private unknown(tips: Tip[]): Tip[] {
+    return tips.filter(({ sha }) => !this.whole.has(sha));
+  }
+
   /** A commit counts once a ref leads to it: an interrupted fetch can leave one without its files. */
   private async missing(tips: Tip[]): Promise<Tip[]> {
-    for (const { sha } of tips.filter((tip) => !this.whole.has(tip.sha))) {
+    for (const { sha } of this.unknown(tips)) {
       const walk = await this.git.attempt(["rev-list", "--quiet", "--objects", sha, "--not", "--all"]);
       if (walk !== undefined) this.whole.add(sha);
     }
-    return tips.filter(({ sha }) => !this.whole.has(sha));
+    return this.unknown(tips);
   }
 
   private async fetch(remote: Remote, tips: Tip[], progress: Progress): Promise<void> {
     // Whoever was ahead in the queue may have brought some.
-    const wanted = tips.filter(({ sha }) => !this.whole.has(sha));
-    const refspecs = wanted.map(({ source }) => `+${source}:${keptRef("remote", source)}`);
+    const refspecs = this.unknown(tips).map(({ source }) => `+${source}:${keptRef("remote", source)}`);
     if (refspecs.length === 0) return;
     const flags = ["--quiet", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
     this.fetching = true;
@@ -148,6 +156,7 @@ export class Mirror {
 
   async keep(branch: string, sha: string): Promise<void> {
     await this.git.run(["update-ref", keptRef("published", branch), sha]);
+    this.whole.add(sha);
   }
 
   /** Resolves to false if the remote branch is no longer at `expected`, which is undefined for a new branch. */

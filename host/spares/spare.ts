@@ -18,9 +18,10 @@ import { issueBox, workBox } from "../sandbox/issue-box";
 import { Masker } from "../transcript/mask";
 import { safeStream } from "../transcript/text";
 import type { Recipe } from "./recipe";
+import { Standby } from "./standby";
 
 /** The run that called for the spare has the machine to itself for its first words. */
-const HEAD_START_MS = 500;
+const HEAD_START_MS = 250;
 /** Git trusts a file's time only if the index was written in a later second. */
 const INDEX_SETTLES_MS = 1100;
 /** How much of the end of the set-up script's output is kept. */
@@ -34,8 +35,8 @@ export class Spare {
   private readonly folders: IssueFolders;
   private readonly agent: LiveAgent;
   private readonly ending = new AbortController();
-  private preparing?: Promise<void>;
-  private made?: { checkout: Checkout; bare: Box; box: Box; hidden: string[] };
+  private working?: Promise<unknown>;
+  private made?: { checkout: Checkout; bare: Box; box: Box; hidden: string[]; standby: Standby };
   private output = "";
 
   constructor(
@@ -52,13 +53,14 @@ export class Spare {
   }
 
   prepare(): Promise<void> {
-    this.preparing = this.make(this.ending.signal);
-    return this.preparing;
+    const making = this.make(this.ending.signal);
+    this.working = making;
+    return making;
   }
 
   async discard(): Promise<void> {
-    this.ending.abort();
-    await this.preparing?.catch(() => {});
+    await this.stopWork();
+    await this.made?.standby.dismiss();
     await this.agent.end();
     discard(this.host.folders, this.folders.root);
   }
@@ -66,28 +68,28 @@ export class Spare {
   /** Makes it the run's, at the base that `groundwork` finds. If this rejects, the spare is fit only to discard. */
   async handTo(run: Run, groundwork: Promise<Ground>): Promise<Workplace> {
     if (!this.made) throw new Error("It is not ready.");
-    const { checkout, bare, box, hidden } = this.made;
+    const { checkout, bare, box, hidden, standby } = this.made;
     const { order } = run;
-    const building = order.kind !== "plan";
+    const branch = run.builds ? order.branch : "";
     const [{ mirror, remote, identity, secrets }] = await Promise.all([
       groundwork,
-      building && checkout.git.run(["switch", "--quiet", "--create", order.branch]),
-      // The disk is waited for while both of those processes work.
+      this.stopWork().then(() => standby.createBranch(branch)),
+      // The disk is waited for while the remote is asked.
       setImmediate().then(() => this.link(run)),
     ]);
     if (JSON.stringify(secrets) !== JSON.stringify(this.ground.secrets)) throw new Error("The secrets have changed.");
 
     const [from, to] = [this.ground.remote.base.sha, remote.branchSha ?? remote.base.sha];
-    if (building) checkout.remember({ branch: order.branch });
     const [outdated] = await Promise.all([
       from !== to && agentSettingsDiffer(mirror.git, from, to),
-      checkout.advance(from, remote),
+      standby.moveTo(remote, branch),
     ]);
+    checkout.arrivedAt(remote, branch);
     // An agent reads the repository's settings only when it starts.
     const liveAgent = this.agent.running && !outdated ? this.agent : undefined;
     if (!liveAgent) await this.agent.end();
     writeIdentity(run.folders, order.author, identity);
-    if (building) checkout.keep();
+    if (run.builds) checkout.keep();
     run.hide(hidden);
     this.showSetup(run);
     const signs = async (): Promise<boolean> => (await hostIdentity(mirror.git)).signs;
@@ -106,14 +108,19 @@ export class Spare {
     const { box, hidden } = await workBox(bare, folders, { caches, secrets, grants: recipe.grants });
     if (recipe.setupScript !== undefined) await this.setUp(checkout, box, recipe.setupScript, hidden);
     signal.throwIfAborted();
-    await Promise.all([
-      this.agent.start(box, { kind: recipe.kind, agent: recipe.choice, sessionId: undefined }, signal),
-      delay(INDEX_SETTLES_MS),
-    ]);
-    // Otherwise the next command would read every file to be sure of it.
-    await checkout.git.attempt(["update-index", "-q", "--refresh", "--force-write-index"]);
+    await this.agent.start(box, { kind: recipe.kind, agent: recipe.choice, sessionId: undefined }, signal);
     signal.throwIfAborted();
-    this.made = { checkout, bare, box, hidden };
+    this.made = { checkout, bare, box, hidden, standby: new Standby(checkout.git, checkout.remote) };
+    // Otherwise the next command would read every file to be sure of it.
+    const settle = (): Promise<unknown> =>
+      checkout.git.attempt(["update-index", "-q", "--refresh", "--force-write-index"]);
+    this.working = delay(INDEX_SETTLES_MS, undefined, { signal }).then(settle, () => {});
+  }
+
+  /** Resolves when nothing of the preparation is running. */
+  private async stopWork(): Promise<void> {
+    this.ending.abort();
+    await this.working?.catch(() => {});
   }
 
   private async setUp(checkout: Checkout, box: Box, script: string, hidden: string[]): Promise<void> {

@@ -32,7 +32,7 @@ export function installAdapters() {
   beforeAll(async () => void (await Promise.all(AGENTS.map(install))), INSTALL_MS);
 }
 
-interface RigOptions extends Pick<WorldOptions, "host" | "files"> {
+interface RigOptions extends Pick<WorldOptions, "host" | "files" | "spares"> {
   /** Gives the host a login in place of the usual dummy one. Resolves to the variables that the host needs. */
   login?: (machine: Machine, model: MockModel) => Record<string, string> | Promise<Record<string, string>>;
 }
