@@ -2,10 +2,12 @@ import type { Command } from "commander";
 import { api } from "../convex/_generated/api";
 import { LIMITS } from "../convex/domain/limits";
 import { issuePath } from "../convex/domain/names";
-import { HEADLINES } from "../convex/domain/notifications";
+import { excerpt, HEADLINES } from "../convex/domain/notifications";
 import { signIn } from "./account";
 import { wholeNumber } from "./input";
 import { JSON_FLAG, type JsonOption, paint, show, table, warn } from "./output";
+
+const TITLE_WIDTH = 32;
 
 export function define(inbox: Command): void {
   inbox.description("see what needs you, and who has mentioned you");
@@ -38,11 +40,12 @@ async function list(options: JsonOption & { all?: boolean; limit: number }): Pro
   const rows = json.map(({ issue, title, kind, text, unread }) => [
     paint(unread ? "bold" : "dim", issue),
     HEADLINES[kind],
-    `${title}: ${text}`,
+    excerpt(title, TITLE_WIDTH),
+    text,
   ]);
   show(
     options,
     json,
-    table(rows, ["issue", "why", "what"]) || (options.all ? "No notifications." : "Nothing is unread."),
+    table(rows, ["issue", "why", "title", "what"]) || (options.all ? "No notifications." : "Nothing is unread."),
   );
 }

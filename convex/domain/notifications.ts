@@ -37,7 +37,7 @@ export function unreadLabel(count: number): string {
   return count < INBOX.counted ? String(count) : `${INBOX.counted - 1}+`;
 }
 
-export function excerpt(text: string): string {
+export function excerpt(text: string, length: number = INBOX.textLength): string {
   const line = oneLine(text);
-  return line.length > INBOX.textLength ? `${clip(line, INBOX.textLength - 1)}…` : line;
+  return line.length > length ? `${clip(line, length - 1)}…` : line;
 }

@@ -137,6 +137,8 @@ test("a webhook added in the browser gets a signed test and real news, which the
   await field(owner, "Name").fill("Dashboard");
   await button(owner, "Add webhook").click();
   const secret = await field(owner, "Signing secret").inputValue();
+  await audit(owner, "a signing secret");
+  await button(owner, "Done").click();
   const deliveries = owner.getByRole("list", { name: "Recent deliveries" });
   await button(owner, "Send a test").click();
   await expect(deliveries).toContainText("redirect, which is not followed");

@@ -31,7 +31,7 @@ export function CommentComposer({ issue, modes }: { issue: Issue; modes?: ReactN
     <>
       <Refusal error={error} />
       <Form
-        className="flex flex-col gap-1 rounded-xl border border-amber/40 bg-amber/8 p-1.5 shadow-card focus-within:border-warn"
+        className="flex flex-col gap-1 rounded-xl border border-merged/40 bg-merged/6 p-1.5 shadow-card focus-within:border-merged"
         onSubmit={submit}
       >
         <MentionField

@@ -39,7 +39,7 @@ export function Comment({ comment }: { comment: TeamComment }): ReactNode {
   return (
     <article
       aria-label={`Comment from ${comment.author}`}
-      className="rounded-lg border border-amber/30 bg-amber/8 px-3.5 py-3"
+      className="rounded-lg border border-merged/25 bg-merged/6 px-3.5 py-3"
     >
       <header className="mb-1.5 flex h-5 items-center gap-2">
         <Avatar name={comment.author} />

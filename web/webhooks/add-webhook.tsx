@@ -12,9 +12,10 @@ import { convex } from "../backend/client";
 import { Section } from "../settings/parts";
 import { Button } from "../ui/button";
 import { CopyField } from "../ui/copy-field";
+import { Dialog, DialogFooter } from "../ui/dialog";
 import { Form, Labelled, TextField } from "../ui/form";
 import { Picker } from "../ui/picker";
-import { Callout, Refusal } from "../ui/states";
+import { Refusal } from "../ui/states";
 import { useAttempt } from "../ui/use-attempt";
 import { useWorkspace } from "../workspace/workspace";
 
@@ -67,10 +68,17 @@ export function AddWebhook(): ReactNode {
         </Button>
       </Form>
       {secret && (
-        <>
-          <Callout tone="info">Give the receiver this secret to check signatures with. It is shown only now.</Callout>
-          <CopyField label="Signing secret" value={secret} />
-        </>
+        <Dialog title="Copy the signing secret" onClose={() => setSecret(undefined)}>
+          <div className="flex flex-col gap-4 px-5 pt-1 pb-5">
+            <p>The receiver checks each delivery's signature with it. It is shown only now.</p>
+            <CopyField label="Signing secret" value={secret} />
+          </div>
+          <DialogFooter>
+            <Button look="primary" onClick={() => setSecret(undefined)}>
+              Done
+            </Button>
+          </DialogFooter>
+        </Dialog>
       )}
     </Section>
   );
