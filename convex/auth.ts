@@ -5,16 +5,8 @@ import { action, internalMutation, internalQuery, type MutationCtx, mutation, qu
 import { clerkSetting } from "./domain/clerk";
 import { invalid } from "./domain/refusal";
 import { credentialOf, personMutation, selfMutation } from "./model/access";
-import {
-  consumeCode,
-  findCode,
-  findCredential,
-  issueCode,
-  lastUseOf,
-  recordUse,
-  revokeCredential,
-} from "./model/credentials";
-import { addDevice, tieAccount } from "./model/devices";
+import { consumeCode, findCode, findCredential, lastUseOf, recordUse, revokeCredential } from "./model/credentials";
+import { addDevice, issueSignInLink, tieAccount } from "./model/devices";
 import { signToken } from "./model/keys";
 import { load } from "./model/rows";
 import { addMember, parseProfile } from "./model/workspaces";
@@ -107,7 +99,7 @@ export const acceptInvitation = selfMutation({
 /** A code for signing in as oneself on another device. */
 export const deviceCode = selfMutation({
   args: {},
-  handler: (ctx) => issueCode(ctx, { kind: "sign-in", userId: ctx.user._id }),
+  handler: (ctx) => issueSignInLink(ctx, ctx.user._id),
 });
 
 /** Revokes the device or the API key that calls. */

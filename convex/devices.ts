@@ -5,7 +5,7 @@ import { parseLine } from "./domain/input";
 import { notFound } from "./domain/refusal";
 import { selfMutation, selfQuery } from "./model/access";
 import { describeCredential, revokeCredential } from "./model/credentials";
-import { devicesOf } from "./model/devices";
+import { devicesOf, dropSignInLinks } from "./model/devices";
 
 export const list = selfQuery({
   args: {},
@@ -32,10 +32,12 @@ export const rename = selfMutation({
   },
 });
 
+/** The person's unused links go too, since a stolen device may have made one to come back with. */
 export const revoke = selfMutation({
   args: { id: v.id("credentials") },
   handler: async (ctx, { id }) => {
     await requireOwnDevice(ctx, id);
     await revokeCredential(ctx, id);
+    await dropSignInLinks(ctx, ctx.user._id);
   },
 });

@@ -2,8 +2,8 @@ import { v } from "convex/values";
 import type { Id } from "./_generated/dataModel";
 import { internalMutation, type MutationCtx } from "./_generated/server";
 import { SLIPWAY, signInPath } from "./domain/names";
-import { findCredential, issueCode, revokeCredential } from "./model/credentials";
-import { addDevice } from "./model/devices";
+import { findCredential, revokeCredential } from "./model/credentials";
+import { addDevice, issueSignInLink } from "./model/devices";
 import { enrolHost } from "./model/hosts";
 import { publicUrls } from "./model/publicUrls";
 import { load } from "./model/rows";
@@ -23,7 +23,7 @@ async function firstWorkspace(ctx: MutationCtx, { name = "", email }: typeof vPr
 
 async function linkFor(ctx: MutationCtx, workspaceId: Id<"workspaces">, userId: Id<"users">) {
   const { slug } = await load(ctx, workspaceId);
-  return { workspaceId, slug, code: await issueCode(ctx, { kind: "sign-in", userId }) };
+  return { workspaceId, slug, code: await issueSignInLink(ctx, userId) };
 }
 
 /** A link for the owner, whose `path` goes after `appUrl`. */

@@ -5,9 +5,10 @@ import { clip, oneLine } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import { invalid } from "../domain/refusal";
 import { credentialOf } from "./access";
-import { addCredential, describeCredential, revokeCredential } from "./credentials";
+import { addCredential, describeCredential, issueCode, revokeCredential } from "./credentials";
 
 const MAX_DEVICES = 100;
+const MAX_SIGN_IN_LINKS = 20;
 
 /** A person's browsers and command lines, and their Clerk account. These name no workspace, which keys do. */
 export function devicesOf(ctx: QueryCtx, userId: Id<"users">): Promise<Doc<"credentials">[]> {
@@ -31,6 +32,21 @@ async function makeRoom(ctx: MutationCtx, userId: Id<"users">): Promise<void> {
 export async function addDevice(ctx: MutationCtx, userId: Id<"users">, secret: string, name = ""): Promise<void> {
   await makeRoom(ctx, userId);
   await addCredential(ctx, secret, { kind: "person", userId }, oneLine(clip(name, LIMITS.nameLength)) || "Device");
+}
+
+/** Ends a person's unused sign-in links, but for the newest `keep`. */
+export async function dropSignInLinks(ctx: MutationCtx, userId: Id<"users">, keep = 0): Promise<void> {
+  const links = await ctx.db
+    .query("codes")
+    .withIndex("by_user_kind", (q) => q.eq("grant.userId", userId).eq("grant.kind", "sign-in"))
+    .order("desc")
+    .take(MAX_SIGN_IN_LINKS);
+  for (const { _id } of links.slice(keep)) await ctx.db.delete(_id);
+}
+
+export async function issueSignInLink(ctx: MutationCtx, userId: Id<"users">): Promise<string> {
+  await dropSignInLinks(ctx, userId, MAX_SIGN_IN_LINKS - 1);
+  return issueCode(ctx, { kind: "sign-in", userId });
 }
 
 /** From now on the caller's Clerk account is this person, in place of any account that they had. */

@@ -70,5 +70,6 @@ export const peopleTables = {
     ),
   })
     .index("by_code", ["codeHash"])
+    .index("by_user_kind", ["grant.userId", "grant.kind"])
     .index("by_workspace_kind", ["grant.workspaceId", "grant.kind"]),
 };

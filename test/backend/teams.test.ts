@@ -231,7 +231,7 @@ describe("a device", () => {
   }
   const devicesOf = ({ owner }) => owner.client.query(api.devices.list, {});
 
-  it("is named, has its use recorded once an hour at most, and is revoked from another", async () => {
+  it("is named, has its use recorded once an hour at most, and is revoked with the links it made", async () => {
     const world = await team({ connected: false, host: null });
     const { secret } = await addDevice(world, { device: "Firefox\non Linux" });
     const listed = async () => (await devicesOf(world))[1];
@@ -245,7 +245,10 @@ describe("a device", () => {
     await signIn(world.t, secret);
     expect((await listed()).lastUsedAt).toBeGreaterThan(lastUsedAt + 60 * MINUTE);
 
+    const codes = [];
+    for (let made = 0; made < 25; made++) codes.push(await device.mutation(api.auth.deviceCode, {}));
     await world.owner.client.mutation(api.devices.revoke, { id });
+    for (const code of codes) expect(await world.t.query(api.auth.describeLink, { code })).toBeNull();
     expect((await refused(mine(device))).code).toBe("signed-out");
   });
 

@@ -7,7 +7,7 @@ import { button, choose, field, region } from "./pages";
 
 test("a project is added and configured, and a refused setting stays in its field", async ({ owner }) => {
   await owner.getByRole("link", { name: "Settings" }).click();
-  await field(owner, "Repository").fill("https://github.com/acme/website");
+  await field(owner, "Repository").fill("https://GitHub.com/Acme/Website/tree/main");
   await button(owner, "Add project").click();
   await expect(owner.getByRole("heading", { level: 1 })).toHaveText("WEB");
 

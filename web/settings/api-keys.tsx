@@ -16,7 +16,7 @@ import { Loading } from "../ui/states";
 import { capitalize } from "../ui/words";
 import { useWorkspace } from "../workspace/workspace";
 import { roleOptions } from "./members/roles";
-import { PageHeading, Section, SingleUse } from "./parts";
+import { LoopbackWarning, PageHeading, Section, SingleUse } from "./parts";
 import { Row, Rows, usageFacts } from "./rows";
 import { useMembership } from "./use-membership";
 import { usePublicUrls } from "./use-public-urls";
@@ -31,7 +31,7 @@ export function ApiKeySettings(): ReactNode {
       <PageHeading title="API keys">
         With a key, a script or an MCP client acts as you in {name}, and nowhere else.
       </PageHeading>
-      <NewKey url={backendUrl} />
+      <NewKey />
       <Section title={isAdmin ? "Everyone's keys" : "Your keys"}>
         {keys.length === 0 && <p className="text-muted">None yet. Make one above.</p>}
         <Rows label="API keys">
@@ -49,6 +49,7 @@ export function ApiKeySettings(): ReactNode {
           <CopyField label="MCP address" value={`${siteUrl}/mcp`} />
           <Hint text="Send the key in the header `Authorization: Bearer KEY`." />
         </Labelled>
+        <LoopbackWarning url={backendUrl} />
       </Section>
     </>
   );
@@ -62,7 +63,7 @@ function Hint({ text }: { text: string }): ReactNode {
   );
 }
 
-function NewKey({ url }: { url: string }): ReactNode {
+function NewKey(): ReactNode {
   const { workspaceId } = useWorkspace();
   const { role: own } = useMembership();
   const [name, setName] = useState("");
@@ -77,7 +78,7 @@ function NewKey({ url }: { url: string }): ReactNode {
   }
   return (
     <Section title="Make a key" hint="It is shown only once. No key can invite people, add hosts or make other keys.">
-      <SingleUse action="Make a key" label="API key" url={url} make={make}>
+      <SingleUse action="Make a key" label="API key" make={make}>
         <div className="min-w-36 flex-1">
           <TextField label="Name" placeholder="Deploy workflow" required value={name} onChange={setName} />
         </div>

@@ -17,7 +17,7 @@ export function Devices(): ReactNode {
   return (
     <Rows label="Devices">
       {ordered.map((device) =>
-        device.isAccount ? (
+        device.isAccount && device.current ? (
           <Row
             key={device.id}
             icon={<ShieldCheck />}
@@ -37,7 +37,12 @@ function DeviceRow({ device }: { device: Device }): ReactNode {
   const [typed, setTyped] = useState<string>();
   const [revoking, setRevoking] = useState(false);
   return (
-    <Row icon={<MonitorSmartphone />} name={name} chip={current && "This browser"} facts={usageFacts(device)}>
+    <Row
+      icon={<MonitorSmartphone />}
+      name={name}
+      chip={current && "This browser"}
+      facts={usageFacts(device).slice(0, device.isAccount ? 1 : undefined)}
+    >
       {!current && (
         <Button look="ghost" aria-label={`Revoke ${name}`} onClick={() => setRevoking(true)}>
           Revoke

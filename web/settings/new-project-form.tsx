@@ -8,11 +8,11 @@ import { Form, Labelled, TextField } from "../ui/form";
 import { Refusal } from "../ui/states";
 import { useAttempt } from "../ui/use-attempt";
 import { useWorkspace } from "../workspace/workspace";
-import { RepositoryField } from "./repository-field";
+import { nameTyped, RepositoryField } from "./repository-field";
 
 /** "acme/storefront" suggests STO. */
 function suggestKey(repository: string): string {
-  const name = repository.split(/[/:]/).findLast(Boolean) ?? "";
+  const name = nameTyped(repository).split(/[/:]/).findLast(Boolean) ?? "";
   return name
     .replace(/^[^a-z]+|[^a-z0-9]/gi, "")
     .slice(0, 3)

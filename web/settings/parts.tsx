@@ -2,6 +2,7 @@ import { Check, CircleCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { isLoopback } from "../../convex/domain/github";
 import { Button } from "../ui/button";
+import { classes } from "../ui/classes";
 import { CodeSpans } from "../ui/code-spans";
 import { CopyField } from "../ui/copy-field";
 import { Form } from "../ui/form";
@@ -76,10 +77,12 @@ export function SaveForm<Values extends object>({
         {children({ ...saved, ...edits }, (more) => setEdits({ ...edits, ...more }))}
         <Refusal error={error} />
         {!readOnly && (
-          <div className="flex items-center gap-3">
+          // In a long form, the button follows the reader for as long as there is something to save.
+          <div className={classes("-my-2 flex items-center gap-3 py-2", edited && "sticky bottom-0 bg-surface")}>
             <Button type="submit" look="primary" disabled={pending || !edited}>
               Save
             </Button>
+            {edited && <span className="text-muted">Edited</span>}
             {done && !edited && (
               <span role="status" className="flex items-center gap-1 text-good">
                 <Check /> Saved
@@ -96,12 +99,12 @@ interface SingleUseProps {
   action: string;
   label: string;
   /** The address in the result, which is no good to another machine if it is loopback. */
-  url: string;
+  url?: string;
   make(): Promise<string>;
   children?: ReactNode;
 }
 
-/** Makes a link or a command that carries a single-use code. `children` go beside the button. */
+/** Makes a link, a command or a key that is shown only once. `children` go beside the button. */
 export function SingleUse({ action, label, url, make, children }: SingleUseProps): ReactNode {
   const [value, setValue] = useState<string>();
   const { run, error, pending } = useAttempt();
@@ -115,7 +118,7 @@ export function SingleUse({ action, label, url, make, children }: SingleUseProps
       </Form>
       <Refusal error={error} />
       {value && <CopyField label={label} value={value} />}
-      {value && <LoopbackWarning url={url} />}
+      {value && url && <LoopbackWarning url={url} />}
     </>
   );
 }

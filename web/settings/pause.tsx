@@ -27,9 +27,9 @@ export function PauseSection({ project }: { project?: string }): ReactNode {
   const stopped = paused || withWorkspace;
   return (
     <Section title="Pause" hint="While paused, nothing new starts or is merged automatically. Runs under way finish.">
-      <div className="flex min-h-7.5 items-center gap-2">
-        <span className={classes("size-2 shrink-0 rounded-full", stopped ? "bg-amber" : "bg-good")} />
-        <p role="status" className="flex-1">
+      <div className="flex min-h-7.5 flex-wrap items-center gap-3">
+        <p role="status" className="min-w-56 flex-1">
+          <span className={classes("mr-2 inline-block size-2 rounded-full", stopped ? "bg-amber" : "bg-good")} />
           {status ? describe(stopped, running) : "Loading…"}
           {withWorkspace && " The whole workspace is paused, which an admin can change under Workspace."}
         </p>

@@ -3,6 +3,7 @@ import { BookMarked, Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { api } from "../../convex/_generated/api";
+import { parseRepository, repositoryName } from "../../convex/domain/repository";
 import { convex } from "../backend/client";
 import { TextField } from "../ui/form";
 import { Callout } from "../ui/states";
@@ -13,6 +14,15 @@ import { AppAdvice, useInspection } from "./github/inspection";
 
 const MOST_OFFERED = 5;
 
+/** `owner/repo` for any way of writing a repository on GitHub. Text that is no repository yet stays as it is. */
+export function nameTyped(text: string): string {
+  try {
+    return repositoryName(parseRepository(text));
+  } catch {
+    return text.trim();
+  }
+}
+
 /** Takes any text, and offers the repositories on GitHub that match it. */
 export function RepositoryField({ value, onChange }: { value: string; onChange(value: string): void }): ReactNode {
   const { workspaceId, slug } = useWorkspace();
@@ -20,10 +30,7 @@ export function RepositoryField({ value, onChange }: { value: string; onChange(v
   const { value: listed = [], error } = useAnswer(github?.account?.login, () =>
     convex.action(api.github.repositories.list, { workspaceId }),
   );
-  const typed = value
-    .trim()
-    .toLowerCase()
-    .replace(/^(https:\/\/|git@)github\.com[:/]|(\.git)?\/?$/g, "");
+  const typed = nameTyped(value).toLowerCase();
   const chosen = listed.find((each) => each.slug.toLowerCase() === typed);
   const matches = listed.filter((each) => each !== chosen && each.slug.toLowerCase().includes(typed));
   const inspection = useInspection(chosen && { repository: chosen.slug }).value;

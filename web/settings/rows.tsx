@@ -22,10 +22,10 @@ interface RowProps {
 export function Row({ icon, name, chip, facts, children }: RowProps): ReactNode {
   return (
     <li className="flex min-h-13 items-center gap-3 py-2 pr-2 pl-3">
-      <span className="grid w-6 shrink-0 place-items-center text-muted">{icon}</span>
+      <span className="grid w-6 shrink-0 place-items-center text-muted max-sm:hidden">{icon}</span>
       <div className="min-w-0 flex-1">
         <div className="flex items-center gap-2">
-          <bdi className="truncate font-medium">{name}</bdi>
+          <bdi className="line-clamp-2 font-medium wrap-anywhere">{name}</bdi>
           {chip && <span className="chip shrink-0">{chip}</span>}
         </div>
         <p className="text-xs wrap-anywhere text-muted">{facts.filter(Boolean).join(" · ")}</p>

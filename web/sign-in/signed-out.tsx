@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { BACKEND_URL } from "../backend/client";
 import { CopyField } from "../ui/copy-field";
 import { Callout } from "../ui/states";
 import { useTitle } from "../ui/use-title";
@@ -13,7 +14,7 @@ export function SignedOut({ spentLink }: { spentLink?: boolean }): ReactNode {
       <Way title="Signed in on another device?">Make a link there, under Settings and then Profile.</Way>
       <div className="flex flex-col gap-2">
         <Way title="Running this server?">This command prints a link for the owner.</Way>
-        <CopyField label="Command" value="slipway login-link" />
+        <CopyField label="Command" value={BACKEND_URL === location.origin ? "slipway login-link" : "slipway deploy"} />
       </div>
     </Entrance>
   );
