@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { api } from "../../convex/_generated/api";
 import { until } from "../support/machine";
@@ -27,6 +28,8 @@ test.concurrent.for(AGENTS)(
     const { root, entry } = await rig.foldersOf(issue);
     expect(root, "the folder of a spare").not.toBe(entry);
 
+    // As on another host, the build has only the planner's checkpoint to go on.
+    for (const path of [entry, root]) rmSync(path, { recursive: true });
     const beforeBuild = rig.model.requests.length;
     rig.model.enqueue(
       { shell: "echo Approve $((7 * 8)) changes. | tee CLAUDE.md AGENTS.md && git add -A && git commit -m Greet" },

@@ -53,6 +53,18 @@ describe("doctor", () => {
   });
 });
 
+test("a host's folder of a newer format is refused, and left as it is", async (context) => {
+  const { machine, folders } = await enrolled("ahead", context);
+  expect(readJson(folders.format)).toEqual({ version: 1 });
+  writeFileSync(folders.format, '{"version":2}');
+  const config = readFileSync(folders.config, "utf8");
+  for (const command of [["run"], ["spares", "3"]]) {
+    const { exitCode, stderr } = await machine.attempt("host", ...command);
+    expect({ exitCode, stderr }).toEqual({ exitCode: 1, stderr: expect.stringMatching(/has format 2.*Upgrade/) });
+  }
+  expect(readFileSync(folders.config, "utf8")).toBe(config);
+});
+
 test("a host can be renamed, limited, drained and deleted, after which its credential is dead", async (context) => {
   const host = await (await enrolled("spare", context)).start();
   await world.cli("host", "rename", "spare", "build box");
