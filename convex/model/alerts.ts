@@ -31,7 +31,7 @@ function reviewAlert(state: IssueState, { status, reason }: Derived): Alert | un
   const byReviewer = pulls.some((pull) => assessmentOf(state, pull).verdict === "approved" && !pull.head.merge);
   if (status === "approved" && !byReviewer) return undefined;
   const text =
-    status === "approved" ? `The reviewer approved ${names}, ready to merge.` : `Ready for review: ${names}.`;
+    status === "approved" ? `The reviewer approved ${names}, ready to merge.` : `${names} can be approved or sent back.`;
   return { kind: "ready-for-review", key: heads, text: `${text} ${reason ?? ""}` };
 }
 
