@@ -1,7 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { api } from "../../convex/_generated/api";
 import { createMachine } from "../support/machine";
+import { onTerminal } from "../support/terminal";
 import { sharedWorld } from "../support/worlds";
 
 const world = sharedWorld({ host: "none" });
@@ -62,6 +64,11 @@ describe.concurrent("mistakes", () => {
     [["issue", "view", "twelve"], /like ENG-12/],
     [["issue", "create", "--project", "NOPE", "--title", "T"], /NOPE/],
     [["issue", "list", "--status", "finished"], /completed/],
+    [["issue", "list", "--assignee", "nobody-here"], /one of: Owner/],
+    [["issue", "list", "--workspace", "elsewhere"], /no workspace "elsewhere".*team/],
+    [["issue", "create", "-p", "ENG", "-t", "T", "--body-file", "absent.md"], /absent\.md: it does not exist/],
+    [["issue", "create", "-p", "ENG", "-t", "T", "--set", "plan=true"], /not a setting.*plan-first/],
+    [["issue", "wait", "ENG-1", "--timeout", "soon"], /like 90s/],
     [["project", "add", "./nowhere", "--key", "NO"], /does not exist/],
     [["project", "set", "ENG", "create-pr=maybe"], /true.*false/],
     [["project", "set", "ENG", "max-runs=many"], /whole number/],
@@ -106,4 +113,72 @@ test("a workflow moves an issue with an API key and no login, until the key is r
     stderr: expect.stringContaining("does not accept"),
   });
   expect((await world.json("issue", "view", issue)).status).toBe("deploying");
+});
+
+describe.concurrent("issues", () => {
+  test("a body comes from a file, also as PowerShell writes it, and one past the limit is refused", async () => {
+    writeFileSync(join(world.machine.home, "body.md"), Buffer.from("\ufeffCafé\r\n", "utf16le"));
+    expect((await create("--body-file", "~/body.md")).body).toBe("Café");
+    writeFileSync(join(world.machine.home, "long.md"), "x".repeat(400_000));
+    await expect(create("-F", "long.md")).rejects.toThrow(/long\.md is too long.*100,000/);
+  });
+
+  test("a list is narrowed by filters and words", async () => {
+    const { id } = await create("--body", "The quokka escapes.", "--label", "zoo,Urgent", "--assignee", "@own");
+    const other = await create("--label", "zoo", "--priority", "low");
+    const ids = async (...args: string[]) =>
+      (await world.json("issue", "list", ...args)).map((each: { id: string }) => each.id);
+    expect(await ids("--label", "ZOO")).toEqual([other.id, id]);
+    expect(await ids("--label", "zoo", "--assignee", "me", "--column", "Draft")).toEqual([id]);
+    expect(await ids("--search", "QUOKKA escapes")).toEqual([id]);
+    expect((await world.machine.attempt("issue", "list", "-l", "zoo", "-L", "1")).stderr).toContain("the first 1");
+  });
+
+  test("a switch amends the Autopilot preset, and an empty value gives it back to the project", async () => {
+    await world.addProject("AUTO", "acme/auto");
+    const set = ["autopilot=on", "auto-merge=no", "reviewer-agent=Codex"];
+    expect(await world.json("project", "set", "auto", ...set)).toMatchObject({
+      ...{ planFirst: true, autoReview: true, agentApprovesPlans: true },
+      ...{ autoMerge: false, document: false, reviewerAgent: "codex" },
+    });
+    const { id } = await create("--set", "plan-first=true", "--set", "document=true");
+    const edited = await world.json("issue", "edit", id, "--set", "plan-first=", "--set", "Answer CI=false");
+    expect(edited.overrides).toEqual({ document: true, answerCi: false });
+  });
+
+  test("`wait` exits with 0 at the status, 2 once the issue cannot get there, and 3 when the time is up", async () => {
+    const issue = await world.startIssue([]);
+    const wait = (...args: string[]) => world.machine.attempt("issue", "wait", issue, ...args);
+    const waiting = [wait("--for", "merged, Completed", "--json"), wait("--for", "approved")];
+    expect(await wait("--timeout", "1s")).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("was todo") });
+    await world.cli("issue", "move", issue, "done");
+    const [reached, passed] = await Promise.all(waiting);
+    expect([reached.exitCode, JSON.parse(reached.stdout).status, passed.exitCode]).toEqual([0, "completed", 2]);
+  });
+
+  test("a terminal gets a header and colour, which a pipe, NO_COLOR and an issue's own text do not", async () => {
+    const { id } = await create("--label", "painted", "--body", "\x1b[31mRed\x1b[39m \x1b]0;Title\x07");
+    const list = ["issue", "list", "--label", "painted"];
+    expect(await world.cli(...list)).toMatch(new RegExp(`^${id} +draft +scripted +A title$`));
+    expect(await onTerminal(world.machine, list)).toContain(`\x1b[36m${id}\x1b[39m`);
+    expect(await onTerminal(world.machine, list, { NO_COLOR: "1" })).toMatch(/^ID +STATUS +AGENT +TITLE\s+[\w -]+\s*$/);
+    expect(await onTerminal(world.machine, ["issue", "view", id])).toMatch(/\nRed\s*$/);
+  });
+});
+
+test("a person in two workspaces chooses one for good, for a command, or by an issue's URL, and signs out", async () => {
+  const laptop = createMachine(join(world.dir, "two-workspaces"));
+  await laptop.cli("login", (await world.json("login-link")).signInUrl);
+  const { url } = await create();
+  const { slug } = await laptop.json("workspace", "create", "Side Project");
+  await laptop.cli("workspace", "use", " side project");
+  expect(await laptop.json("workspace", "list")).toMatchObject([{ current: false }, { slug, current: true }]);
+  expect(await laptop.json("project", "list")).toEqual([]);
+  expect(await laptop.json("project", "view", "eng", "-w", world.slug)).toMatchObject({ key: "ENG" });
+  expect((await laptop.json("issue", "view", url)).url).toBe(url);
+
+  const { secret } = JSON.parse(readFileSync(join(laptop.env.SLIPWAY_HOME, "login.json"), "utf8"));
+  await laptop.cli("logout");
+  await expect(laptop.cli("issue", "list")).rejects.toThrow("not signed in");
+  expect(await world.client.action(api.auth.token, { secret })).toBeNull();
 });
