@@ -1,4 +1,4 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { workspaceIn } from "../convex/client/session.client";
 import { errorMessage } from "../convex/domain/refusal";
 import { version } from "../package.json";
@@ -34,7 +34,7 @@ export async function runProgram(modules: Record<string, CommandModule>): Promis
   for (const [name, { define }] of Object.entries(modules)) {
     const command = program.command(name, { hidden: name === "sweep" }).helpGroup(groupOf(name));
     define(command);
-    if (!NO_WORKSPACE.test(name)) for (const leaf of leavesOf(command)) leaf.addOption(new Option(...WORKSPACE_FLAG));
+    if (!NO_WORKSPACE.test(name)) addWorkspaceFlag(command);
   }
 
   // A reader such as `head` may stop reading.
@@ -46,8 +46,8 @@ export async function runProgram(modules: Record<string, CommandModule>): Promis
   }
 }
 
-function leavesOf(command: Command): Command[] {
-  return command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command];
+function addWorkspaceFlag(command: Command): void {
+  command.option(...WORKSPACE_FLAG).commands.forEach(addWorkspaceFlag);
 }
 
 /** Two workspaces may each have an ENG-1, so an issue's URL also chooses its workspace. */
