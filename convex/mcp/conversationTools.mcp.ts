@@ -9,7 +9,7 @@ import { entryJson, pagesOf } from "../client/transcript.client";
 import { clip } from "../domain/input";
 import { type PlacedEntry, TranscriptFold } from "../domain/transcript";
 import { afterChange } from "./issueTools.mcp";
-import { about, count, issueId, optionalText, type Tool, text, tool } from "./tool.mcp";
+import { count, issueId, optionalText, serial, type Tool, text, tool } from "./tool.mcp";
 
 /** A page stays well under the 25,000 tokens at which clients cut a result. */
 const PAGE_CHARACTERS = 30_000;
@@ -56,8 +56,8 @@ export function conversationTools(): Tool[] {
       {
         issue,
         limit: count("The most entries to return", 20, 100),
-        before: z.optional(z.int().check(z.gte(1))),
-        review: z.optional(about(z.int(), "Read a reviewer's log instead: the number that get_review gave")),
+        before: z.optional(serial("The last result's `earlier`")),
+        review: z.optional(serial("Read a reviewer's log instead: the number that get_review gave")),
       },
       async (session, { issue, limit, before, review }) => {
         const { transcriptId } = await (review === undefined

@@ -3,17 +3,17 @@ import { api } from "../_generated/api";
 import { findPlan } from "../client/plans.client";
 import { requireReview, reviewJson } from "../client/reviews.client";
 import { afterChange } from "./issueTools.mcp";
-import { about, issueId, type Tool, text, tool } from "./tool.mcp";
+import { issueId, serial, type Tool, text, tool } from "./tool.mcp";
 
 export function planTools(): Tool[] {
   const issue = issueId();
-  const version = about(z.int(), "The version that get_plan gave. It is refused if the plan has changed since");
+  const version = serial("The version that get_plan gave. It is refused if the plan has changed since");
   return [
     tool(
       "get_plan",
       "reads",
       "Read the plan that an issue's agent wrote before building. A plan waits for a decision while its issue is planning, in the column needs-you.",
-      { issue, version: z.optional(about(z.int(), "An earlier version, in place of the current one")) },
+      { issue, version: z.optional(serial("An earlier version, in place of the current one")) },
       (session, { issue, version }) => findPlan(session, issue, version),
     ),
     tool(
@@ -40,7 +40,7 @@ export function planTools(): Tool[] {
       "get_review",
       "reads",
       "Read the reviewer agent's latest verdict on an issue's plan or pull request, with its findings by file and line. Reviews are numbered from 1. People's reviews are in get_issue.",
-      { issue, number: z.optional(about(z.int(), "An earlier review, in place of the latest")) },
+      { issue, number: z.optional(serial("An earlier review, in place of the latest")) },
       async (session, { issue, number }) => reviewJson(await requireReview(session, issue, number)),
     ),
   ];

@@ -57,4 +57,6 @@ export const optionalTexts = (description: string) => z.optional(about(z.array(z
 export const count = (description: string, usual: number, most: number) =>
   z._default(about(z.int().check(z.gte(1), z.lte(most)), description), usual);
 
+export const serial = (description: string) => about(z.int32().check(z.gte(1)), description);
+
 export const issueId = () => text("An issue's id, like ENG-12, or its URL");

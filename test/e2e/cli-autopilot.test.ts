@@ -28,7 +28,7 @@ describe.concurrent("from the command line, a person", () => {
     expect(await world.json("review", "view", issue)).toMatchObject({ state: "commented", findings: [finding] });
     expect(await world.cli("review", "log", issue, "1")).toContain("submit_verdict");
     await expect(world.cli("issue", "merge", issue)).rejects.toThrow("cannot be merged yet");
-    await expect(world.cli("issue", "approve", issue, "--commit", "0000000")).rejects.toThrow("newer commit");
+    await expect(world.cli("issue", "approve", issue, "--commit", "0000000")).rejects.toThrow("another commit");
     await world.cli("issue", "approve", issue, "--commit", pullRequests[0].headSha.slice(0, 7).toUpperCase());
 
     await expect(world.cli("issue", "merge", issue)).rejects.toThrow(
