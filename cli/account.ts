@@ -4,8 +4,8 @@ import type { ConvexHttpClient } from "convex/browser";
 import { api } from "../convex/_generated/api";
 import type { Id } from "../convex/_generated/dataModel";
 import type { Session } from "../convex/client/session.client";
-import { refusal } from "../convex/domain/refusal";
-import { type FileScope, httpClient } from "../host/http";
+import { errorMessage, refusal } from "../convex/domain/refusal";
+import { type FileScope, httpClient, Unreachable } from "../host/http";
 import { readJson, writeJson } from "../host/json-file";
 import { homePath } from "./home";
 import { parseOrigin } from "./input";
@@ -62,7 +62,10 @@ export interface Account extends Login, Session {
 
 export async function authenticate(url: string, secret: string): Promise<{ client: ConvexHttpClient; token: string }> {
   const client = httpClient(url);
-  const token = await client.action(api.auth.token, { secret });
+  const token = await client.action(api.auth.token, { secret }).catch((error: unknown) => {
+    if (error instanceof Unreachable || errorMessage(error).includes("Server Error")) throw error;
+    throw new Error(`${url} is not a Slipway backend. On Convex, use the deployment's URL rather than the board's.`);
+  });
   if (!token)
     throw refusal(
       "signed-out",

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import { signIn } from "./account";
+import { type Account, signIn } from "./account";
 import { examples } from "./help";
 import { warn } from "./output";
 
@@ -11,12 +11,18 @@ export function define(command: Command): void {
     .action(serve);
 }
 
-/** It signs in for each call, so it outlasts its token, a restart of the server, and a `login` that comes later. */
+/** Signing in for each call outlasts a token. The workspace stays the first one, so that ids keep their meaning. */
+async function open(): Promise<Account> {
+  const account = await signIn();
+  process.env.SLIPWAY_WORKSPACE = account.slug;
+  return account;
+}
+
 async function serve(): Promise<void> {
   const { answer } = await import("../convex/mcp/protocol.mcp");
   if (process.stdin.isTTY) warn("This is for an agent to start: see `slipway mcp --help`. Ctrl+C ends it.");
   createInterface({ input: process.stdin }).on("line", async (line) => {
-    const reply = line.trim() && (await answer(line, signIn));
+    const reply = line.trim() && (await answer(line, open));
     if (reply) process.stdout.write(`${JSON.stringify(reply)}\n`);
   });
 }

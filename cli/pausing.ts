@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { api } from "../convex/_generated/api";
 import { parseProjectKey } from "../convex/domain/names";
 import { signIn } from "./account";
-import { JSON_FLAG, type JsonOption, show } from "./output";
+import { JSON_FLAG, type JsonOption, show, warn } from "./output";
 import { EXIT, TIMEOUT_FLAG, waitOn } from "./waiting";
 
 interface Status {
@@ -32,7 +32,9 @@ export function definePausing(parent: Command, argument = ""): void {
         label: (now) => `Draining. ${underWay(now)}`,
         timeout: options.timeout,
       });
-      show(options, status, status.paused ? `${name} is paused. ${underWay(status)}` : `${name} is taking work.`);
+      show(options, status, status.paused ? `${name} is paused. ${underWay(status)}` : `${name} is no longer paused.`);
+      if (verb === "resume" && project && (await account.client.query(api.pausing.status, account.scope)).paused)
+        warn("The whole workspace still is. Run `slipway workspace resume`.");
       if (verb === "drain" && !status.paused) process.exitCode = EXIT.stuck;
       else if (verb === "drain" && status.running > 0) process.exitCode = EXIT.timedOut;
     });

@@ -34,9 +34,10 @@ function autoReviewText({ autoReview }: PullRequest): string {
   return `${state} (cycle ${cycle}, ${attempts} of ${limit} attempts used)`;
 }
 
-function mergeText({ merge, mergeObstacle }: PullRequest): string | undefined {
+function mergeText({ merge, mergeObstacle, reason }: PullRequest): string | undefined {
   if (merge?.state === "refused") return `refused: ${merge.reason}`;
-  return merge ? (merge.state === "queued" ? "in the merge queue" : "under way") : mergeObstacle;
+  if (merge) return merge.state === "queued" ? "in the merge queue" : "under way";
+  return mergeObstacle === reason ? undefined : mergeObstacle;
 }
 
 /** Checks that passed are only counted, since there may be hundreds. */

@@ -3,7 +3,7 @@ import { api } from "../../convex/_generated/api";
 import { requireDetails } from "../../convex/client/issues.client";
 import { outcomeOf } from "../../convex/client/waiting.client";
 import { notFound } from "../../convex/domain/refusal";
-import { parseStatus } from "../../convex/domain/status";
+import { parseStatus, type Status } from "../../convex/domain/status";
 import { signIn } from "../account";
 import { examples } from "../help";
 import { listed } from "../input";
@@ -32,8 +32,13 @@ export function defineWait(issue: Command): void {
     .action(wait);
 }
 
+/** A merged issue is in Done, and may never be marked completed. */
+function statusesOf(input: string): Status[] {
+  return input.trim().toLowerCase() === "done" ? ["merged", "completed"] : [parseStatus(input)];
+}
+
 async function wait(issue: string, options: JsonOption & { for?: string[]; timeout?: number }): Promise<void> {
-  const wanted = (options.for ?? []).map(parseStatus);
+  const wanted = (options.for ?? []).flatMap(statusesOf);
   const account = await signIn();
   const from = await requireDetails(account, issue);
   const last = await waitOn(

@@ -7,7 +7,7 @@ import { LIMITS } from "../../convex/domain/limits";
 import type { Step } from "../support/agent";
 import { createMachine } from "../support/machine";
 import { commits, PAUSE, REPOSITORY } from "../support/world";
-import { busyWorld } from "../support/worlds";
+import { busyWorld, needsOwnServer } from "../support/worlds";
 
 const world = busyWorld({
   host: "trusted",
@@ -66,7 +66,8 @@ describe.concurrent("starting", () => {
   test.for([
     ["start", "--json", "--port", "0"],
     ["host", "run"],
-  ])("`%s` on the data folder of a running server refuses, and names it", async (command) => {
+  ])("`%s` on the data folder of a running server refuses, and names it", async (command, context) => {
+    needsOwnServer(context);
     const { exitCode, stderr } = await world.machine.attempt(...command);
     expect(exitCode).toBe(1);
     expect(stderr).toContain(`\`slipway start\` at ${world.url} (process `);

@@ -81,6 +81,12 @@ describe.concurrent("mistakes", () => {
     expect(stderr).not.toMatch(/^\s+at |Server Error/m);
   });
 
+  test("an address that is some other site's is named, without its page", async () => {
+    const env = { SLIPWAY_URL: world.github.apiUrl, SLIPWAY_API_KEY: "slw_0" };
+    const { stderr } = await createMachine(join(world.dir, "astray"), env).attempt("issue", "list");
+    expect(stderr).toMatch(/^http:\S+ is not a Slipway backend\./);
+  });
+
   test("a machine that is not signed in, or not enrolled, is told how to be", async () => {
     const machine = createMachine(join(world.dir, "new"));
     await expect(machine.cli("issue", "list")).rejects.toThrow(/not signed in.*slipway login/);
@@ -149,7 +155,7 @@ describe.concurrent("issues", () => {
   test("`wait` exits with 0 at the status, 2 once the issue cannot get there, and 3 when the time is up", async () => {
     const issue = await world.startIssue([]);
     const wait = (...args: string[]) => world.machine.attempt("issue", "wait", issue, ...args);
-    const waiting = [wait("--for", "merged, Completed", "--json"), wait("--for", "approved")];
+    const waiting = [wait("--for", "deploying, Done", "--json"), wait("--for", "approved")];
     expect(await wait("--timeout", "1s")).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("was todo") });
     await world.cli("issue", "move", issue, "done");
     const [reached, passed] = await Promise.all(waiting);

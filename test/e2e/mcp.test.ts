@@ -12,7 +12,7 @@ import { busyWorld } from "../support/worlds";
 
 const world = busyWorld({ host: "trusted" });
 
-const endpoint = async () => `${(await world.client.query(api.workspaces.mine, {})).siteUrl}/mcp`;
+const endpoint = () => `${world.siteUrl}/mcp`;
 
 async function newKey(role?: "viewer") {
   const secret = newSecret();
@@ -27,8 +27,8 @@ const overStdio = ({ env }: Machine) =>
     env,
   });
 
-const overHttp = async (key: string) =>
-  new StreamableHTTPClientTransport(new URL(await endpoint()), {
+const overHttp = (key: string) =>
+  new StreamableHTTPClientTransport(new URL(endpoint()), {
     requestInit: { headers: { Authorization: `Bearer ${key}` } },
   });
 
@@ -92,7 +92,7 @@ describe.concurrent("the SDK's client", () => {
   });
 
   test("sends a plan back, approves only the version that it read, and stops and retries", async (context) => {
-    const { call, wait } = await connect(context, await overHttp(await newKey()));
+    const { call, wait } = await connect(context, overHttp(await newKey()));
     const body = script({ say: "Building." }, { waitFor: "cancel" });
     const overrides = { "plan-first": true };
     const { id: issue } = await call("create_issue", { project: "ENG", title: "Plan", body, overrides, todo: true });
@@ -113,7 +113,7 @@ describe.concurrent("the SDK's client", () => {
 
   test("edits, searches, comments, and pages through a filtered list with nothing missed or repeated", async (context) => {
     await world.addProject("MANY", "acme/many");
-    const { call } = await connect(context, await overHttp(await newKey()));
+    const { call } = await connect(context, overHttp(await newKey()));
     const ids: string[] = [];
     for (let n = 0; n < 7; n++)
       ids.push((await call("create_issue", { project: "many", title: `Part ${n}`, labels: ["Paged"] })).id);
@@ -156,7 +156,7 @@ describe.concurrent("the SDK's client", () => {
 
   test("gets a long transcript in short pages that join up", async (context) => {
     const issue = await world.startIssue([{ run: "seq 5000" }, { think: "Hm." }, { say: "Counted." }]);
-    const { call, wait } = await connect(context, await overHttp(await newKey()));
+    const { call, wait } = await connect(context, overHttp(await newKey()));
     await wait([issue]);
     await call("send_message", { issue, text: script({ say: "Again." }) });
     await wait([issue]);
@@ -173,7 +173,7 @@ describe.concurrent("the SDK's client", () => {
     const issue = await world.startIssue([], { todo: false });
     const key = await newKey("viewer");
     const workflow = createMachine(join(world.dir, "viewer"), { SLIPWAY_URL: world.url, SLIPWAY_API_KEY: key });
-    const [stdio, http] = [await connect(context, overStdio(workflow)), await connect(context, await overHttp(key))];
+    const [stdio, http] = [await connect(context, overStdio(workflow)), await connect(context, overHttp(key))];
     const { tools } = await http.client.listTools();
     expect((await stdio.client.listTools()).tools).toEqual(tools);
 
@@ -204,7 +204,7 @@ describe.concurrent("the SDK's client", () => {
   });
 
   test("is told how to mend a call", async (context) => {
-    const { call } = await connect(context, await overHttp(await newKey()));
+    const { call } = await connect(context, overHttp(await newKey()));
     await expect(call("get_issue", { id: "ENG-1" })).rejects.toThrow(
       /Unrecognized key: "id".*get_issue takes: issue\./s,
     );
@@ -234,7 +234,7 @@ test("malformed messages get JSON-RPC errors on both transports, and the next on
   expect(replies.flatMap(({ error }) => error?.code ?? []).sort()).toEqual(codes.toSorted());
   expect(replies).toContainEqual({ jsonrpc: "2.0", id: 7, result: {} });
 
-  const [url, headers] = [await endpoint(), { Authorization: `Bearer ${await newKey()}` }];
+  const [url, headers] = [endpoint(), { Authorization: `Bearer ${await newKey()}` }];
   const post = (body: string, more = {}) => fetch(url, { method: "POST", body, headers: { ...headers, ...more } });
   for (const [at, line] of lines.entries()) expect((await (await post(line)).json()).error.code).toBe(codes[at]);
   expect(await (await post(`[${ping}]`)).json()).toEqual([{ jsonrpc: "2.0", id: 7, result: {} }]);
