@@ -35,13 +35,22 @@ async function send(url: string, { body, ...options }: Outgoing): Promise<{ stat
   }
 }
 
+/** The client reads a reply as text only to throw it, and the backend's refusals are JSON with a message. */
+function complaintIn(body: Buffer): string {
+  try {
+    return JSON.parse(body.toString()).message ?? body.toString();
+  } catch {
+    return body.toString();
+  }
+}
+
 export function httpClient(url: string): ConvexHttpClient {
   const fetch = async (address: string, outgoing: Outgoing): Promise<Partial<Response>> => {
     const { status, body } = await send(address, outgoing);
     return {
       status,
       ok: status < 300,
-      text: async () => body.toString(),
+      text: async () => complaintIn(body),
       json: async () => JSON.parse(body.toString()),
     };
   };

@@ -1,6 +1,6 @@
 import { errorMessage } from "../../convex/domain/refusal";
 import type { Checkout } from "../git/checkout";
-import { requireSha } from "../git/git";
+import { DIFF, forkPoint } from "../git/diff";
 import { fingerprint, type Snapshot } from "../git/snapshot";
 import type { Run } from "./context";
 
@@ -23,10 +23,8 @@ export class ChangeReporter {
 
   private async send(snapshot: Snapshot): Promise<void> {
     const { git, remote, notes } = this.checkout;
-    const found = await git.attempt(["merge-base", remote.base.sha, snapshot.head]);
-    const range = [found ? requireSha(found) : remote.base.sha, snapshot.dirtyTree ?? snapshot.head];
-    const diff = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"];
-    const output = await git.bytes([...diff, "--shortstat", "--patch", ...range], { maxBytes: PATCH_BYTES });
+    const range = [await forkPoint(git, remote.base.sha, snapshot.head), snapshot.dirtyTree ?? snapshot.head];
+    const output = await git.bytes([...DIFF, "--shortstat", "--patch", ...range], { maxBytes: PATCH_BYTES });
     const stats = output.subarray(0, output.indexOf("\n\n")).toString();
     const patch = output.subarray(stats.length + "\n\n".length);
     if (!stats || fingerprint(snapshot) === notes.pristine)

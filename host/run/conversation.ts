@@ -2,6 +2,7 @@ import type { ContentBlock } from "@agentclientprotocol/sdk/unstable";
 import { api } from "../../convex/_generated/api";
 import { TIMES } from "../../convex/domain/limits";
 import { noteSession, readLedger } from "../checkpoint/ledger";
+import { diffOf } from "../git/diff";
 import { Turns, within } from "../waiting";
 import { attachmentBlocks } from "./attachments";
 import type { Run } from "./context";
@@ -50,10 +51,11 @@ export class Conversation {
       if (order.unheard.length > 0) this.before.push(text(MAYBE_UNHEARD), ...(await this.promptFor(order.unheard)));
     } else if (order.continued) {
       run.transcript.notice(
-        "The earlier session cannot be resumed, so this is a fresh one, briefed with the issue and the conversation.",
+        "The earlier session cannot be resumed, so this is a fresh one, briefed with the issue, the conversation and the diff.",
       );
       const { attachments, ...words } = await earlier();
-      this.before.unshift(text(recap(words, base)), ...(await this.blocksFor(attachments)));
+      const diff = await diffOf(checkout.git, checkout.remote.base.sha, await checkout.head());
+      this.before.unshift(text(recap(words, diff)), ...(await this.blocksFor(attachments)));
     }
   }
 

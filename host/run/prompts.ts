@@ -1,3 +1,4 @@
+import type { Diff } from "../git/diff";
 import type { Conflict } from "../git/integrate";
 import type { Order } from "./context";
 
@@ -116,11 +117,9 @@ function documentersTask(order: Order, { key, title, sha }: NonNullable<Order["d
 
 export type Review = NonNullable<Order["review"]>;
 
-/** A pull request's changes. `patch` is left out when it is too long for a prompt. */
-export interface Diff {
-  from: string;
-  stat: string;
-  patch?: string;
+function quotedDiff({ stat, patch }: Diff): string {
+  const more = patch === undefined && "The diff is too long to quote. Read all of it with git.";
+  return lines(quoted("diff", paragraphs(stat, patch)), more);
 }
 
 const PULL_REQUEST_CHECKS = lines(
@@ -163,8 +162,7 @@ export function reviewersTask(order: Order, review: Review, setting: Setting, di
       `What people have asked for since, oldest first. It outranks the issue and the plan.\n${quoted("messages", paragraphs(...messages.map(({ author, text }) => `${author}: ${text}`)))}`,
     order.plan &&
       `${diff ? "The approved plan" : `The plan, at version ${order.plan.version}`}:\n${quoted("plan", order.plan.text)}`,
-    diff && quoted("diff", paragraphs(diff.stat, diff.patch)),
-    diff && !diff.patch && "The diff is too long to quote. Read all of it with git.",
+    diff && quotedDiff(diff),
     previous &&
       `The last review asked for these changes. Check that each was really made, and that making it broke nothing. Raise a new point only if it is serious.\n${quoted("last-review", describeOpinion(previous))}`,
     `That ends the quoted material. Work through these questions:\n${diff ? PULL_REQUEST_CHECKS : PLAN_CHECKS}`,
@@ -187,12 +185,14 @@ export const VERDICT_MISSING =
   'You have given no verdict, so your review does not count yet. Use the tool `submit_verdict` now. If you cannot decide, give "commented" and say why.';
 
 /** For a session that takes over from one that it cannot remember. */
-export function recap({ brief, conversation }: { brief: string; conversation: string }, base: string): string {
+export function recap({ brief, conversation }: { brief: string; conversation: string }, diff: Diff): string {
   return paragraphs(
     brief,
     "---",
-    `Another session has worked on this already. See \`git status\` and \`git diff origin/${base}...\` for where it got to. This is the end of its conversation, for reference:`,
+    "Another session has worked on this already. This is the end of its conversation, for reference:",
     quoted("conversation", conversation),
+    diff.stat && `This is what the branch has committed so far:\n${quotedDiff(diff)}`,
+    "See `git status` for anything that is not committed.",
   );
 }
 

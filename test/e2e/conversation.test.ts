@@ -58,13 +58,16 @@ describe.concurrent("messages", () => {
   });
 
   test("a session that the agent has forgotten is replaced by a fresh one, briefed", async () => {
-    const issue = await world.startIssue([{ say: "I chose the blue one." }], { title: "Pick a colour" });
+    const issue = await world.startIssue([...commits("colour.txt", "blue"), { say: "I chose the blue one." }], {
+      title: "Pick a colour",
+      automation: { createPr: false },
+    });
     await world.settled(issue);
     rmSync(join((await world.foldersOf(issue)).home, ".scripted-agent"), { recursive: true });
     await sendText(issue, `Why?\n${script({ tell: "history" })}`);
     await world.settled(issue);
     expect(await world.said(issue)).toMatch(
-      /cannot be resumed.*History:\n1\. # Pick a colour.*Agent: I chose the blue one\..*Why\?.*commit your work/s,
+      /cannot be resumed.*History:\n1\. # Pick a colour.*Agent: I chose the blue one\..*<diff>.*\+blue.*Why\?.*commit your work/s,
     );
   });
 
