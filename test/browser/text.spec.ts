@@ -2,8 +2,12 @@ import assert from "node:assert/strict";
 import { expect, test } from "@playwright/test";
 import { createTwoFilesPatch } from "diff";
 import fc from "fast-check";
+import { piecesOf } from "../../web/changes/colours";
+import { diffRows } from "../../web/changes/diff-rows";
 import { parseFileDiff, parseGitDiff } from "../../web/changes/patch";
+import { combine } from "../../web/changes/text-diff";
 import { readBlocks } from "../../web/markdown/blocks";
+import { highlight } from "../../web/markdown/highlighter";
 import { terminalSpans } from "../../web/transcript/terminal";
 
 const SEEDED = { seed: 7, numRuns: 300 };
@@ -94,4 +98,53 @@ test("a diff that was cut short is still shown", () => {
     additions: 1,
     deletions: 1,
   });
+});
+
+test("colouring a diff changes no line's text", () => {
+  const text = fc.array(fc.constantFrom("/*", "*/", "`", '"', "const a", " ", "<b>", "é😀", "\r"), { maxLength: 4 });
+  const line = fc.record({
+    kind: fc.constantFrom("added", "removed", "context", "hunk"),
+    text: text.map((parts) => parts.join("")),
+  });
+  fc.assert(
+    fc.property(
+      fc.array(line, { maxLength: 20 }),
+      fc.constantFrom("a.TS", "a.html", "a.unknown", "constructor"),
+      (lines, path) => {
+        for (const [index, { kind, text }] of lines.entries()) {
+          const pieces = piecesOf(highlight, path, lines, index);
+          assert.equal(pieces?.map((piece) => piece.text).join(""), kind === "hunk" ? undefined : text);
+        }
+      },
+    ),
+    SEEDED,
+  );
+});
+
+test("every finding is shown once: under its line, under its file, or before the diff", () => {
+  const files = parseGitDiff("diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\n-old\n+new\n same\n");
+  const findings = [
+    { path: "f", line: 1, body: "on a line" },
+    { path: "f", line: 90, body: "outside the diff" },
+    { path: "g", line: 1, body: "in another file" },
+  ];
+  const layout = (outdated) =>
+    diffRows({ files, folded: [], findings, outdated }).map(
+      (row) => row.finding?.body ?? row.file.lines[row.index]?.text ?? row.file.path,
+    );
+  expect(layout(false)).toEqual(["in another file", "f", "outside the diff", "old", "new", "on a line", "same"]);
+  expect(layout(true)).toEqual(["in another file", "f", "on a line", "outside the diff", "old", "new", "same"]);
+});
+
+test("two edits combine when they are apart, and never when they meet", () => {
+  const original = Array.from({ length: 12 }, (_, index) => `line ${index}`);
+  const place = fc.nat(original.length - 1);
+  fc.assert(
+    fc.property(place, place, (mine, theirs) => {
+      const texts = [original, original.with(mine, "mine"), original.with(theirs, "theirs")];
+      const both = original.with(mine, "mine").with(theirs, "theirs").join("\n");
+      assert.equal(combine(...texts.map((lines) => lines.join("\n"))), Math.abs(mine - theirs) > 1 ? both : undefined);
+    }),
+    SEEDED,
+  );
 });

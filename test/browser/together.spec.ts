@@ -45,7 +45,10 @@ test("two people watch and steer one agent, and one who loses the connection mis
     await expect(said(page, "Reading the code")).toBeVisible();
   }
 
-  await send(teammate, script({ say: "The first half", chunks: 5 }, PAUSE, { say: " and the second", chunks: 5 }));
+  const part = (text) => ({
+    update: { sessionUpdate: "agent_message_chunk", messageId: "halves", content: { type: "text", text } },
+  });
+  await send(teammate, script(part("The first half"), PAUSE, part(" and the second")));
   for (const page of [owner, teammate]) {
     await expect(said(page, "The first half")).toBeVisible();
     await expect(page.getByRole("article", { name: "Message from Teammate" })).toContainText("Delivered");

@@ -1,6 +1,8 @@
 import { type RefObject, useLayoutEffect, useRef, useState } from "react";
 
-const AT_END_PX = 24;
+/** On the way down, this near is the end. On the way up, the smallest step leaves it. */
+const NEAR_END_PX = 24;
+const ROUNDING_PX = 2;
 const GESTURES = ["wheel", "touchmove", "keydown"];
 const GESTURE_MS = 300;
 
@@ -40,7 +42,8 @@ export function useFollowEnd(): FollowEnd {
       const { scrollTop: top, scrollHeight: height, clientHeight } = outer;
       // The offset also falls when content shrinks, which is not the reader's doing.
       const byReader = height === last.height || pressed || performance.now() - gestureAt < GESTURE_MS;
-      if (height - top - clientHeight < AT_END_PX && !inner.dataset.more) follows.current = true;
+      const atEnd = height - top - clientHeight < (top > last.top ? NEAR_END_PX : ROUNDING_PX);
+      if (atEnd && !inner.dataset.more) follows.current = true;
       else if (top < last.top && byReader) follows.current = false;
       last = { top, height };
       setFollowing(follows.current);

@@ -1,23 +1,12 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import open from "open";
 import { api } from "../../../convex/_generated/api";
-import { startWorld } from "../world";
-import { runTests } from "./ci";
-import { FILES, ISSUES, PLAYBOOK } from "./sample";
-
-// The real product, with a scripted agent and a stand-in for GitHub, in a folder that is deleted on the way out.
+import { startDemo } from "./world";
 
 const stopped = new Promise((resolve) => {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
 });
 
-const world = await startWorld({ files: FILES, ci: runTests });
-const playbook = join(world.dir, "agent", "playbook.json");
-writeFileSync(playbook, JSON.stringify(PLAYBOOK));
-await world.cli("agent", "add", "scripted", "--", process.execPath, world.agent, "--playbook", playbook);
-for (const issue of ISSUES)
-  await world.client.mutation(api.issues.create, { ...world.scope, project: "ENG", ...issue });
+const world = await startDemo();
 const [host] = await world.client.query(api.hosts.list, world.scope);
 
 console.log(`
@@ -26,10 +15,13 @@ console.log(`
 
   Open ${world.signInUrl}
 
-  1. Open ENG-2 and watch the agent work.${host?.profile?.confinement === "asking" ? " With no sandbox on this machine, it asks before it runs the tests." : ""}
+  1. Open Live to see every agent at once, or ENG-2 to watch one.${host?.profile?.confinement === "asking" ? " With no sandbox on this machine, it asks before it runs the tests." : ""}
   2. See CI test its pull request, and send it a message.
   3. Follow the link to the pull request, press Merge, and watch the card move to Done.
-  4. Drag ENG-1 to Todo, or write an issue of your own.
+  4. Read the plan of ENG-3, then approve it or send it back.
+  5. Watch a reviewer agent send ENG-4 back and approve its fix, then press Merge.
+  6. Answer the question in ENG-5.
+  7. Drag ENG-1 to Todo, or write an issue of your own.
 `);
 if (!process.argv.includes("--no-open")) await open(world.signInUrl).catch(() => {});
 

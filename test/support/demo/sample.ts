@@ -1,4 +1,6 @@
 import type { Playbook, Step } from "../agent";
+import { AUTOPILOT_PLAYBOOK } from "./autopilot";
+import { describe, SCRIPTED, say } from "./steps";
 
 const PRICES = `export function total(items) {
   return items.reduce((sum, item) => sum + item.cents * item.quantity, 0);
@@ -41,21 +43,12 @@ export const ISSUES = [
   },
 ];
 
-const say = (text: string): Step => ({ say: text, chunks: Math.ceil(text.length / 8), delayMs: 40 });
-
 const plan = (done: number): Step => ({
   plan: ["Read the code", "Add the discount", "Test it and commit"].map((content, step) => ({
     content,
     status: step < done ? "completed" : step === done ? "in_progress" : "pending",
   })),
 });
-
-const describe = (title: string): Step => ({
-  mcp: "describe_pull_request",
-  arguments: { title, body: "Written by the demo's scripted agent." },
-});
-
-const SCRIPTED = say("I am a **scripted agent**: I follow a fixed script, and no model is involved.\n\n");
 
 export const PLAYBOOK: Playbook = [
   { match: "^Slipway is about to publish", steps: [{ commit: "Commit what was left" }, describe("A scripted change")] },
@@ -86,6 +79,7 @@ export const PLAYBOOK: Playbook = [
       describe("Say how to run the tests"),
     ],
   },
+  ...AUTOPILOT_PLAYBOOK,
   {
     match: "",
     steps: [

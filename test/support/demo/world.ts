@@ -1,0 +1,29 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { authenticate } from "../../../cli/account";
+import { api } from "../../../convex/_generated/api";
+import { newSecret } from "../../../convex/domain/credential";
+import { startWorld, type World } from "../world";
+import { AUTOPILOT_ISSUES, COMMENTS } from "./autopilot";
+import { runTests } from "./ci";
+import { FILES, ISSUES, PLAYBOOK } from "./sample";
+
+/** The real product with the sample board, a scripted agent and a stand-in for GitHub. */
+export async function startDemo(): Promise<World> {
+  const world = await startWorld({ files: FILES, ci: runTests });
+  const { client, scope } = world;
+  const playbook = join(world.dir, "agent", "playbook.json");
+  writeFileSync(playbook, JSON.stringify(PLAYBOOK));
+  await world.cli("agent", "add", "scripted", "--", process.execPath, world.agent, "--playbook", playbook);
+
+  await client.mutation(api.workspaces.editProfile, { name: "Owner" });
+  const code = await client.mutation(api.workspaces.invite, { ...scope, role: "member" });
+  const secret = newSecret();
+  await client.mutation(api.auth.redeemLink, { code, secret, name: "Teammate" });
+  const teammate = await authenticate(world.url, secret);
+
+  for (const issue of [...ISSUES, ...AUTOPILOT_ISSUES])
+    await client.mutation(api.issues.create, { ...scope, project: "ENG", ...issue });
+  for (const comment of COMMENTS) await teammate.client.mutation(api.comments.add, { ...scope, ...comment });
+  return world;
+}
