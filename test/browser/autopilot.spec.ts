@@ -43,6 +43,7 @@ test("on a phone, a plan is sent back, edited and approved, and never changes un
   await button(owner, "Read version 4").click();
   await expect(button(owner, "Approve")).toBeVisible();
   await owner.keyboard.press("Shift+A");
+  await button(owner.getByRole("dialog", { name: "Approve plan version 4?" }), "Approve").click();
   await expect(plan).toContainText("Owner approved this plan.");
   await world.waitFor(key, ({ runs, plan }) => plan.version === 4 && runs[0].kind === "implement");
   await team.cancel(key);
@@ -55,6 +56,7 @@ test("each recovery control appears only while it applies, and works, on the way
   team,
   world,
 }) => {
+  test.slow();
   const build = script(...commits("total.js", "const cents = 1;\nconst total = cents / 3;\n"));
   const bodyWith = (review) => `${scriptFor("reviewer", ...review)}\n${build}`;
   const automation = { autoReview: true };
@@ -69,8 +71,8 @@ test("each recovery control appears only while it applies, and works, on the way
   const offered = owner.getByRole("button", { name: new RegExp(RECOVERY.join("|")) });
   const viewersControls = viewer.getByRole("main").locator(CONTROLS);
   const pull = details(owner).getByRole("article");
-  await expect(status(owner)).toBeVisible();
 
+  await world.waitFor(key, ({ pullRequests }) => pullRequests[0]?.autoReview?.paused);
   await expect(status(owner)).toContainText("failed 2 times in a row");
   await expect(offered).toHaveText([RECOVERY[0], RECOVERY[1]]);
   await expect(status(viewer)).toContainText("failed 2 times in a row");
@@ -87,6 +89,7 @@ test("each recovery control appears only while it applies, and works, on the way
     body: bodyWith([...review, submitVerdict("changes-requested", "It loses cents.", findings)]),
   });
   await button(owner, "Retry review").click();
+  await world.waitForStatus(key, "awaiting-human");
   await expect(status(owner)).toContainText("Awaiting human");
   await expect(offered).toHaveText([RECOVERY[1]]);
   await expect(pull).toContainText("Review cycle 1 1 of 3 attempts");

@@ -17,6 +17,7 @@ test("a draft's title, description and properties are edited in place, and refus
   await expect(button(owner, "Edit description")).toBeVisible();
   await owner.keyboard.press("a");
   await owner.getByRole("menuitemradio", { name: "Owner" }).click();
+  await button(owner, "Put this issue on Autopilot").click();
   await choose(owner, "Create pull requests", "Off");
   await field(owner, "Add a label").fill("Backend");
   await owner.keyboard.press("Enter");
@@ -35,7 +36,7 @@ test("a draft's title, description and properties are edited in place, and refus
   await expect(owner).toHaveTitle(new RegExp(`${key} New title · Slipway$`));
   await expect(owner.getByRole("region", { name: "Description" }).getByRole("listitem")).toHaveText(["one", "two"]);
   await expect(field(owner, "Base branch")).toHaveValue("release");
-  for (const name of ["Assignee: Owner", "Create pull requests: Off", "Remove backend"]) {
+  for (const name of ["Assignee: Owner", "Plan first: On", "Create pull requests: Off", "Remove backend"]) {
     await expect(button(owner, name)).toBeVisible();
   }
 

@@ -7,19 +7,19 @@ import { button, card, choose, column, details, dragOver, field, openTab, region
 
 /** Puts a page's connection to the backend in the test's hands. It takes effect when the page next loads. */
 async function wireOf(page) {
-  let [up, socket] = [true, undefined];
-  await page.routeWebSocket(/\/sync$/, (route) => {
+  let [socket, mended, mend] = [];
+  // A new connection is kept waiting and not refused, so that the client never backs off for long.
+  await page.routeWebSocket(/\/sync$/, async (route) => {
+    await mended;
+    route.connectToServer();
     socket = route;
-    return up ? route.connectToServer() : route.close();
   });
   return {
     cut() {
-      up = false;
+      mended = new Promise((resolve) => (mend = resolve));
       return socket.close();
     },
-    mend() {
-      up = true;
-    },
+    mend: () => mend(),
   };
 }
 

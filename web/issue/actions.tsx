@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { ActionDialog } from "../ui/action-dialog";
 import { Button } from "../ui/button";
 import { type Command, useCommands } from "../ui/commands";
 
@@ -6,6 +7,8 @@ export interface Action extends Command {
   primary?: boolean;
   /** Says more than the label can. */
   title?: string;
+  /** For what cannot be taken back. Its command asks first with these words, since a key may be a slip. */
+  warning?: string;
 }
 
 interface ActionsProps {
@@ -18,18 +21,34 @@ interface ActionsProps {
 /** Each action is a button, and a command with the same name. */
 export function Actions({ actions, disabled, className }: ActionsProps): ReactNode {
   const offered = actions.flatMap((action) => action || []);
-  useCommands("Issue", disabled ? [] : offered);
-  return offered.map(({ label, keys, icon, primary, title = label, run }) => (
-    <Button
-      key={label}
-      look={primary ? "primary" : "secondary"}
-      className={className}
-      title={keys ? `${title} (Shift+${keys})` : title}
-      aria-keyshortcuts={keys && `Shift+${keys}`}
-      disabled={disabled}
-      onClick={() => run()}
-    >
-      {icon} {label}
-    </Button>
-  ));
+  const [asking, setAsking] = useState<Action>();
+  const commands = offered.map((action) => (action.warning ? { ...action, run: () => setAsking(action) } : action));
+  useCommands("Issue", disabled ? [] : commands);
+  return (
+    <>
+      {offered.map(({ label, keys, icon, primary, title = label, run }) => (
+        <Button
+          key={label}
+          look={primary ? "primary" : "secondary"}
+          className={className}
+          title={keys ? `${title} (Shift+${keys})` : title}
+          aria-keyshortcuts={keys && `Shift+${keys}`}
+          disabled={disabled}
+          onClick={() => run()}
+        >
+          {icon} {label}
+        </Button>
+      ))}
+      {asking && (
+        <ActionDialog
+          title={`${asking.title}?`}
+          action={asking.label}
+          onConfirm={async () => void asking.run()}
+          onClose={() => setAsking(undefined)}
+        >
+          <p className="text-muted">{asking.warning}</p>
+        </ActionDialog>
+      )}
+    </>
+  );
 }

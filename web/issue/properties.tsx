@@ -1,6 +1,7 @@
 import { CircleUserRound, Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../../convex/_generated/api";
+import { AUTOPILOT } from "../../convex/domain/automation";
 import { columnOf, type ManualStatus, statusLabel } from "../../convex/domain/status";
 import { convex } from "../backend/client";
 import type { Issue } from "../backend/types";
@@ -9,6 +10,7 @@ import { PriorityPicker } from "../pickers/priority-picker";
 import { StatusMenu } from "../pickers/status-menu";
 import { switchesFor } from "../settings/switches";
 import { Avatar, Label } from "../ui/avatar";
+import { Button } from "../ui/button";
 import { InlineText } from "../ui/inline-text";
 import { Picker } from "../ui/picker";
 import { Refusal } from "../ui/states";
@@ -157,8 +159,10 @@ export function Overrides({ issue }: { issue: Issue }): ReactNode {
   const { isMember } = useWorkspace();
   const { edit, error } = useIssueEdit(issue);
   const { automation, project } = issue;
+  const effective = { ...project.automation, ...automation };
+  const onAutopilot = Object.keys(AUTOPILOT).every((name) => effective[name as keyof typeof AUTOPILOT]);
   return (
-    <Group title="Automation">
+    <Group title="Automation" aside={onAutopilot ? "On Autopilot" : undefined}>
       {switchesFor(project.repository).map(({ name, label }) => (
         <Property key={name} label={label} wide>
           <Picker
@@ -174,6 +178,11 @@ export function Overrides({ issue }: { issue: Issue }): ReactNode {
           />
         </Property>
       ))}
+      {isMember && !onAutopilot && project.repository.kind === "github" && (
+        <Button className="mx-2 mt-1.5" onClick={() => edit({ automation: { ...automation, ...AUTOPILOT } })}>
+          Put this issue on Autopilot
+        </Button>
+      )}
       <Refusal error={error} />
     </Group>
   );

@@ -54,7 +54,7 @@ export function Tabs({ issue, current }: { issue: Issue; current: Tab }): ReactN
     <nav
       ref={bar}
       aria-label="Issue"
-      className="flex shrink-0 gap-3.5 overflow-x-auto border-b px-4 [scrollbar-width:none] max-sm:text-xs sm:gap-5 sm:px-6"
+      className="flex shrink-0 gap-2 overflow-x-auto border-b px-4 [scrollbar-width:none] max-sm:justify-between max-sm:text-xs sm:gap-5 sm:px-6"
     >
       {tabs.map((tab) => (
         <Link

@@ -19,6 +19,19 @@ const ICONS = new Map<string, LucideIcon>([
   ["setup", Package],
 ]);
 
+const OWN_TOOLS = new Map([
+  ["ask_person", "Ask a person"],
+  ["submit_plan", "Submit the plan"],
+  ["submit_verdict", "Submit the verdict"],
+  ["describe_pull_request", "Word the pull request"],
+  ["suggest_issue", "Suggest an issue"],
+]);
+
+/** Each agent has its own way to put the server's name before that of a tool of Slipway's. */
+function plainTitle(title: string): string {
+  return OWN_TOOLS.get(title.replace(/^.*slipway[\W_]+/i, "")) ?? title;
+}
+
 export function ToolCall({ tool, live }: { tool: ToolEntry; live: boolean }): ReactNode {
   const { title, kind, status, input, text, diffs, wholeOutput } = tool;
   const running = status === "running" && live;
@@ -37,7 +50,7 @@ export function ToolCall({ tool, live }: { tool: ToolEntry; live: boolean }): Re
   return (
     <Fold
       icon={running ? <Spinner /> : <Icon />}
-      title={kind === "execute" ? <span className="font-mono text-xs">{title}</span> : title}
+      title={kind === "execute" ? <span className="font-mono text-xs">{title}</span> : plainTitle(title)}
       aside={aside}
       inviting={running && text !== ""}
     >

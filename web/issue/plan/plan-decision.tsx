@@ -49,7 +49,8 @@ export function PlanDecision({ issue, plan: { version }, onEdit, onSentBack }: P
                 { label: "Send back", keys: "B", icon: <CornerUpLeft />, run: () => setComments(() => "") },
                 {
                   label: "Approve",
-                  title: `Approve version ${version} and start the build`,
+                  title: `Approve plan version ${version}`,
+                  warning: "The agent then starts to build it.",
                   keys: "A",
                   icon: <Check />,
                   primary: true,

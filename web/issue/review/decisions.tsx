@@ -24,6 +24,7 @@ export function Decisions({ issue, pull, attempt }: { issue: Issue; pull: Pull; 
           pull.can.approve && {
             label: `Approve${suffix}`,
             title: `Approve #${pull.number} at ${pull.headSha.slice(0, 7)}`,
+            warning: "It can then be merged, by a person or automatically.",
             keys: main ? "A" : undefined,
             icon: <Check />,
             primary: main && issue.status === "ready-for-review",

@@ -66,8 +66,8 @@ export function Verdict({
     <article aria-label="Automatic review" className="flex flex-col gap-2 rounded-lg border bg-canvas px-3.5 py-3">
       <header className="flex flex-wrap items-center gap-x-2">
         <Icon className={tone} />
-        <span className="font-medium">{word}</span>
-        <span className="flex-1 text-xs text-muted">{subjectName(review)}</span>
+        <span className="font-medium max-sm:flex-1">{word}</span>
+        <span className="text-xs text-muted max-sm:order-last max-sm:w-full sm:flex-1">{subjectName(review)}</span>
         {linked && <LogLink transcriptId={review.transcriptId} className="text-xs" />}
       </header>
       {review.summary && <Markdown text={review.summary} />}
