@@ -1,5 +1,7 @@
+import { scriptFor, submitVerdict } from "../support/agent";
+import { audit } from "./audit";
 import { expect, test } from "./fixtures";
-import { button, said, status } from "./pages";
+import { button, region, said, status } from "./pages";
 
 test.use({ worldOptions: { host: "asking" } });
 
@@ -27,4 +29,24 @@ test("with no sandbox, the host's owner sees the exact command and alone may all
   await world.waitForText(key, "42");
   await button(requests(owner).nth(1), "Deny").click();
   await expect(said(owner, "denied")).toBeVisible();
+});
+
+test("a reviewer's permission request, which is not in the chat, is put at the top of the page", async ({
+  owner,
+  team,
+}) => {
+  const body = scriptFor(
+    "plan-reviewer",
+    { run: "echo checking", ask: true },
+    submitVerdict("commented", "Yours to decide."),
+  );
+  const automation = { planFirst: true, agentApprovesPlans: true };
+  await team.open(owner, await team.createIssue({ title: "Ask to review", body, automation, todo: true }));
+  const request = region(owner, "From the reviewer");
+  await expect(request).toContainText("echo checking");
+  await audit(owner, "reviewer's request");
+  await button(request, "Allow").click();
+  await expect(status(owner)).toContainText("left the decision to a person");
+  await button(owner, "Read the plan").click();
+  await expect(owner.getByRole("article", { name: "Automatic review" })).toContainText(/Commented.*Yours to decide/);
 });

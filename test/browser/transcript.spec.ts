@@ -170,7 +170,7 @@ test("Live shows the running agents side by side, takes an answer, and lets a fi
   const ask = { mcp: "ask_person", arguments: { question: "Which store?", options: ["SQLite"] } };
   const asking = await world.startIssue([ask, { waitFor: "cancel" }]);
   const working = await world.startIssue([{ say: "Hard at work" }, { waitFor: "cancel" }]);
-  await owner.getByRole("link", { name: "Live", exact: true }).click();
+  await owner.goto(`${team.boardUrl}/live`);
   await expect(owner.getByRole("heading", { name: "Live" })).toBeVisible();
   await expect(card(owner, working)).toContainText("Hard at work");
   await expect(card(owner, asking)).toContainText(/Needs you.*Which store/);

@@ -46,7 +46,7 @@ export function LiveRun({ run, scroller }: { run: Run; scroller: RefObject<HTMLE
         <div className="mt-0.5 flex items-center gap-2 text-xs text-muted">
           <AgentIcon agent={agent} />
           <span className="truncate">
-            {agentLabel(agent)} is {RUN_VERBS[kind]} on {host}
+            {agentLabel(agent)} is {needsYou ? "waiting" : RUN_VERBS[kind]} on {host}
           </span>
           {claimedAt && <span className="ml-auto shrink-0">Since {formatTime(claimedAt)}</span>}
         </div>

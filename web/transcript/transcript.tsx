@@ -85,7 +85,7 @@ function Entries(props: EntriesProps): ReactNode {
         <div
           ref={content}
           data-more={hasLater || undefined}
-          className={compact ? "px-3 pt-1 [&_.markdown]:text-sm" : "mx-auto max-w-4xl px-4 pt-3 sm:px-6"}
+          className={classes("mx-auto max-w-4xl", compact ? "px-3 pt-1 [&_.markdown]:text-sm" : "px-4 pt-3 sm:px-6")}
         >
           <KeepPlace scroller={scroller} active={!following}>
             {(hasEarlier || remarksStopShort) && (
