@@ -5,7 +5,7 @@ import { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { agent, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
-import { now, paced, stamp } from "./clock";
+import { paced, stamp } from "./clock";
 import { prose } from "./prose";
 
 // A scripted ACP agent that says when things reach it. A prompt or a steering message may hold a task in JSON.
@@ -18,11 +18,10 @@ export interface Task {
   ticks?: { count: number; everyMs: number };
   /** One message. */
   message?: { chunks: number; bytes: number; everyMs: number };
-  /** Whole entries: messages, thoughts and tool calls. */
-  events?: { count: number; bytes: number };
+  /** A message, a thought and a tool call. */
+  entries?: boolean;
 }
 
-const born = now() - 1000 * process.uptime();
 let [cwd, cancel] = ["", () => {}];
 
 async function perform(name: string, { sessionId, prompt }, client): Promise<Task> {
@@ -30,10 +29,10 @@ async function perform(name: string, { sessionId, prompt }, client): Promise<Tas
   const send = (update) => client.notify("session/update", { sessionId, update });
   const say = (text: string, messageId: string = randomUUID(), sessionUpdate = "agent_message_chunk") =>
     send({ sessionUpdate, messageId, content: { type: "text", text } });
-  await say(stamp("born", born) + heard);
+  await say(heard);
 
   const task: Task = JSON.parse(/^Task: (.*)$/m.exec(prompt.map(({ text }) => text).join("\n"))?.[1] ?? "{}");
-  const { commit, ticks, message, events } = task;
+  const { commit, ticks, message, entries } = task;
   const id = randomUUID();
   if (commit) {
     writeFileSync(`${cwd}/${id}.txt`, id);
@@ -44,16 +43,20 @@ async function perform(name: string, { sessionId, prompt }, client): Promise<Tas
     await paced(ticks.count, ticks.everyMs, (n) => say(`${stamp("tick")}of output.${n % 10 === 9 ? "\n\n" : " "}`, id));
   }
   if (message) await paced(message.chunks, message.everyMs, (n) => say(prose(n, message.bytes), id));
-  for (let n = 0; events && n < events.count; n++) {
-    const text = prose(n, events.bytes);
-    if (n % 3 < 2) await say(text, String(n), n % 3 ? "agent_thought_chunk" : "agent_message_chunk");
-    else {
-      const content = [{ type: "content", content: { type: "text", text } }];
-      const call = { toolCallId: String(n), title: `Search ${n}`, kind: "search", status: "completed", content };
-      await send({ sessionUpdate: "tool_call", ...call });
-    }
+  if (entries) {
+    await say("Sample message");
+    await say("Sample thought", id, "agent_thought_chunk");
+    const content = [{ type: "content", content: { type: "text", text: "Sample output" } }];
+    await send({
+      sessionUpdate: "tool_call",
+      toolCallId: id,
+      title: "Search",
+      kind: "search",
+      status: "completed",
+      content,
+    });
   }
-  if (ticks || message || events) await say(stamp("done"));
+  if (ticks || message || entries) await say(stamp("done"));
   return task;
 }
 

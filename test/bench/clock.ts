@@ -2,7 +2,7 @@
 export const now = () => Number(process.hrtime.bigint() / 1000n) / 1000;
 
 /** A word that carries a time through a transcript. */
-export const stamp = (name: string, at = now()) => `${name}-${Math.round(at * 1000)} `;
+export const stamp = (name: string) => `${name}-${Math.round(now() * 1000)} `;
 
 export const timesIn = (text: string, name: string) =>
   [...text.matchAll(new RegExp(`\\b${name}-(\\d+) `, "g"))].map(([, microseconds]) => Number(microseconds) / 1000);

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { until } from "../support/machine";
 import { now, repeat } from "./clock";
 import { runTime, startBareAgent } from "./floors";
 import type { Repository } from "./repositories";
@@ -26,7 +27,10 @@ export function dispatcher(rig: Rig, subject: Subject) {
     return key;
   }
 
-  async function dispatch(project: string, beforehand = () => {}) {
+  /** With `warm`, the run lasts until the host has made the spare for the next one. */
+  async function dispatch(project: string, { warm = false, beforehand = () => {} } = {}) {
+    const sparesMade = () => rig.serverLog().split(`${project} has a spare ready`).length;
+    const before = sparesMade();
     const issue = await rig.create({ project, body: subject.body });
     const heldAt = await subject.expectInRun(issue);
     await rig.quiet();
@@ -34,6 +38,7 @@ export function dispatcher(rig: Rig, subject: Subject) {
     const start = now();
     await rig.move(issue, "todo");
     const ms = (await heldAt()) - start;
+    if (warm) await until(() => sparesMade() > before, rig.serverLog);
     await rig.move(issue, "cancelled");
     return ms;
   }
@@ -42,8 +47,10 @@ export function dispatcher(rig: Rig, subject: Subject) {
     /** The first run only makes the project a recently active one. */
     async warm(count: number, repository: Repository, { moveBase = false } = {}) {
       const project = await addProject(repository.path);
-      await dispatch(project);
-      return repeat(count, () => dispatch(project, moveBase ? repository.moveBase : undefined));
+      await dispatch(project, { warm: true });
+      return repeat(count, () =>
+        dispatch(project, { warm: true, beforehand: moveBase ? repository.moveBase : undefined }),
+      );
     },
 
     /** Each sample is the first run of a project whose repository the host has never seen. */

@@ -14,7 +14,7 @@ const keyPart = (name: string) => name.replace(/(?:^|[ _-]+)(\w)/g, (_, letter) 
 async function useTheBoard({ call }: Mcp, round: number) {
   const label = commonWord(round);
   const { id: issue } = await call("create_issue", { project: "ENG", title: rareWord(round), labels: [label] });
-  await call("edit_issue", { issue, priority: "high", blockedBy: [`ENG-${100 + round}`] });
+  await call("edit_issue", { issue, priority: "high", blockedBy: [`ENG-${30 + round}`] });
   await call("add_comment", { issue, text: "A comment" });
   await call("list_issues", { label, priority: "high" });
   await call("search_issues", { query: `${label} ${rareWord(round)}` });

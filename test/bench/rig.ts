@@ -51,7 +51,7 @@ export async function startRig({ defer }: Bench, options: WorldOptions = {}) {
   if (host && host.profile.confinement !== "sandbox")
     throw new Error("The benchmark needs a sandbox. Run `slipway doctor`.");
 
-  return {
+  const rig = {
     ...world,
     agent,
     owner,
@@ -59,10 +59,11 @@ export async function startRig({ defer }: Bench, options: WorldOptions = {}) {
     anotherSocket: () => signIn(secret),
     quiet: (ms?: number) => untilQuiet(world.serverPid(), ms),
     create: (fields: Record<string, unknown>): Promise<string> =>
-      owner.mutate(api.issues.create, { project: "ENG", title: "A change", ...fields }),
-    move: (issue: string, to: string) => owner.mutate(api.issues.move, { issue, to }),
-    steer: (issue: string, text: string) => owner.mutate(api.conversation.send, { issue, text }),
+      rig.owner.mutate(api.issues.create, { project: "ENG", title: "A change", ...fields }),
+    move: (issue: string, to: string) => rig.owner.mutate(api.issues.move, { issue, to }),
+    steer: (issue: string, text: string) => rig.owner.mutate(api.conversation.send, { issue, text }),
   };
+  return rig;
 }
 
 /** Resolves once an agent is in the middle of a turn, with a viewer of its transcript. */

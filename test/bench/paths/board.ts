@@ -1,33 +1,17 @@
 import { api } from "../../../convex/_generated/api";
 import { BULK_ISSUES } from "../../../convex/domain/board";
-import { PRIORITIES } from "../../../convex/domain/scheduling";
 import { cardPart, LISTENING, openTab, openTimes, signedInPage } from "../browser";
 import { repeat, timed } from "../clock";
 import { startRelay } from "../floors";
+import { writeIssues } from "../large-data";
 import { measureLists } from "../lists";
-import { commonWord, prose, rareWord } from "../prose";
+import { commonWord, rareWord } from "../prose";
 import { type Bench, type Rig, startRig } from "../rig";
 
-const SOCKETS = 16;
-
-/** Drafts, a tenth of them then completed, and fifty waiting in Todo. Resolves to the top card of each column. */
-async function writeIssues(rig: Rig, count: number) {
-  let next = 0;
-  async function write() {
-    const client = await rig.anotherSocket();
-    for (let n = next++; n < count; n = next++) {
-      const fields = { title: prose(n, 50), body: prose(count + n, 400), priority: PRIORITIES[n % 4] };
-      await client.mutate(api.issues.create, { project: "ENG", ...fields, labels: n % 5 ? [] : [commonWord(n)] });
-    }
-  }
-  await Promise.all(Array.from({ length: SOCKETS }, write));
-  const move = (to: string, first: number) => {
-    const issues = Array.from({ length: BULK_ISSUES }, (_, n) => `ENG-${first + n}`);
-    return rig.owner.mutate(api.board.change, { issues, to, agent: "absent" });
-  };
-  await repeat(2, (batch) => move("todo", 1 + batch * BULK_ISSUES));
-  await repeat(count / 10 / BULK_ISSUES, (batch) => move("completed", 1 + (batch + 2) * BULK_ISSUES));
-
+/** Puts a few issues in Todo, and resolves to the top card of each column that has any. */
+async function topCards(rig: Rig) {
+  const issues = Array.from({ length: BULK_ISSUES }, (_, n) => `ENG-${n + 1}`);
+  await rig.owner.mutate(api.board.change, { issues, to: "todo", agent: "absent" });
   const paginationOpts = { numItems: 1, cursor: null };
   const top = async (column: string) => (await rig.owner.query(api.board.list, { column, paginationOpts })).page[0].key;
   return Promise.all(["draft", "todo", "done"].map(top));
@@ -44,7 +28,8 @@ const SEARCHES = [
 export async function measure(bench: Bench) {
   const { report, scale, some } = bench;
   const rig = await startRig(bench, { agents: { planner: {} } });
-  const cards = (await writeIssues(rig, 10_000 * scale)).map((key) => cardPart(key));
+  await writeIssues(rig, 10_000 * scale);
+  const cards = (await topCards(rig)).map((key) => cardPart(key));
   const relay = await startRelay(bench, rig);
   const first = await signedInPage(bench, rig);
   const [context, url] = [first.context(), first.url()];
