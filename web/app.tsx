@@ -18,6 +18,7 @@ import { WorkspaceProvider } from "./workspace/workspace";
 const SignInPage = onDemand<object>(async () => (await import("./sign-in/sign-in-page")).SignInPage, <Loading />);
 const SettingsPage = onDemand<object>(async () => (await import("./settings/settings-page")).SettingsPage, <Loading />);
 const InboxPage = onDemand<object>(async () => (await import("./inbox/inbox-page")).InboxPage, <Loading />);
+const LivePage = onDemand<object>(async () => (await import("./live/live-page")).LivePage, <Loading />);
 
 // Its code then arrives while the browser is still signing in.
 if (location.pathname.includes("/issues/")) IssuePage.preload();
@@ -50,6 +51,7 @@ function SignedIn(): ReactNode {
         <Switch>
           <Route path="/w/:slug" component={BoardPage} />
           <Route path="/w/:slug/issues/:key">{({ key }) => <IssuePage key={key} issueKey={key} />}</Route>
+          <Route path="/w/:slug/live" component={LivePage} />
           <Route path="/w/:slug/inbox" component={InboxPage} />
           <Route path="/w/:slug/settings/*?" component={SettingsPage} />
           <Route component={NotFound} />

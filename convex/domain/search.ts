@@ -17,6 +17,13 @@ export function wordsOf(text: string): string[] {
   return [...new Set((plain.replace(UNSPACED, " $& ").match(/[\p{L}\p{N}]+/gu) ?? []).map(shorten))];
 }
 
+/** Nearly every issue has these, so they narrow nothing, and ranking all that have them is most of a search's cost. */
+const COMMON = /^([a-z]|an|and|are|as|at|be|by|for|from|in|is|it|of|on|or|that|the|this|to|when|with)$/;
+
+export function isTelling(word: string): boolean {
+  return !COMMON.test(word);
+}
+
 /** Whether each wanted word starts one of `words`, which are joined by spaces. */
 export function hasWords(words: string, wanted: string[]): boolean {
   return wanted.every((word) => words.startsWith(word) || words.includes(` ${word}`));

@@ -1,6 +1,6 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import { refusalOf } from "../domain/refusal";
-import { hasWords, SEARCH_WORDS, wordsOf } from "../domain/search";
+import { hasWords, isTelling, SEARCH_WORDS, wordsOf } from "../domain/search";
 import type { MemberQueryCtx } from "./access";
 import { findIssue } from "./issues";
 import { type Criteria, fieldsOf, meets } from "./listing";
@@ -51,15 +51,19 @@ function byText(ctx: MemberQueryCtx, words: string[], { fields: { projectId } }:
   });
 }
 
-/** The issue that the text names, then those with its words in their title, then those with them anywhere. */
+/** The issue that the text names, or else those with its words in their title, then those with them anywhere. */
 export async function searchIssues(
   ctx: MemberQueryCtx,
   text: string,
   criteria: Criteria,
   limit: number,
 ): Promise<{ issues: Issue[]; more: boolean }> {
+  const exact = await named(ctx, text);
+  if (exact) return { issues: meets(exact, criteria) ? [exact] : [], more: false };
+
   const found: Findings = { issues: new Map(), more: false };
-  const words = wordsOf(text).slice(0, SEARCH_WORDS);
+  const telling = wordsOf(text).filter(isTelling);
+  const words = (telling.length > 0 ? telling : wordsOf(text)).slice(0, SEARCH_WORDS);
 
   async function sift(candidates: AsyncIterable<Candidate>): Promise<void> {
     let [seen, characters, misses] = [0, 0, 0];
@@ -78,9 +82,7 @@ export async function searchIssues(
     }
   }
 
-  const exact = await named(ctx, text);
-  if (exact && meets(exact, criteria)) found.issues.set(exact._id, exact);
   if (words.length > 0) await sift(byTitle(ctx, words, criteria));
-  if (words.length > 0 && found.issues.size <= limit) await sift(byText(ctx, words, criteria));
+  if (telling.length > 0 && found.issues.size <= limit) await sift(byText(ctx, words, criteria));
   return { issues: [...found.issues.values()].slice(0, limit), more: found.more };
 }

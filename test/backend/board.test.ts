@@ -53,13 +53,14 @@ describe("listing", () => {
 });
 
 describe("search", () => {
-  it("needs every word, and puts a named issue before titles, and titles before bodies", async () => {
+  it("needs every word, and puts titles before bodies, and takes an id or a URL for that one issue", async () => {
     const { owner } = await team();
     const inBody = await owner.create({ title: "Tidy up", body: "The **login** page is slow. See ENG-2." });
     const inTitle = await owner.create({ title: "Slow login" });
     await owner.create({ title: "Slow build" });
     expect(await found(owner, "  LOGIN slo")).toEqual([inTitle, inBody]);
-    expect(await found(owner, "eng-2")).toEqual([inTitle, inBody]);
+    expect(await found(owner, "eng-2")).toEqual([inTitle]);
+    expect(await found(owner, "the slow login")).toEqual([inTitle, inBody]);
     expect(await found(owner, `https://slipway.example/w/acme/issues/${inBody}`)).toEqual([inBody]);
     expect(await found(owner, '"*(')).toEqual([]);
     expect(await owner.ask(api.board.search, { text: "slow", limit: 2 })).toMatchObject({ more: true });

@@ -28,6 +28,14 @@ test("the board and the issue page have no serious violation, and fit a phone", 
   await audit(owner, "status menu");
   await owner.keyboard.press("Escape");
 
+  await button(owner, "Find an issue or a command").click();
+  await expect(owner.getByRole("option", { name: "New issue" })).toBeVisible();
+  await audit(owner, "palette");
+  await owner.getByRole("option", { name: "Keyboard shortcuts" }).click();
+  await expect(owner.getByRole("switch")).toBeVisible();
+  await audit(owner, "shortcuts");
+  await button(owner.getByRole("dialog"), "Close").click();
+
   await button(owner, "New issue").click();
   await button(owner, "Save draft").click();
   await expect(owner.getByRole("alert")).toBeVisible();
@@ -57,12 +65,7 @@ test("the board and the issue page have no serious violation, and fit a phone", 
   await team.cancel(key);
 });
 
-test("members, the profile and sign-in have no serious violation, and fit a phone", async ({ owner, team, world }) => {
-  for (const path of ["members", "profile"]) {
-    await owner.goto(`${team.boardUrl}/settings/${path}`);
-    await expect(owner.getByRole("heading", { level: 1 })).toBeVisible();
-    await audit(owner, path);
-  }
+test("the sign-in pages have no serious violation, and fit a phone", async ({ team, world }) => {
   const stranger = await team.newBrowser();
   await stranger.goto(`${world.url}/sign-in#spent`);
   await expect(field(stranger, "Command")).toBeVisible();

@@ -68,6 +68,7 @@ test("a card moves by touch", async ({ team }) => {
 test("the dialog keeps what was typed through a refusal and a reload, and sets every field", async ({
   owner,
   team,
+  world,
 }) => {
   const blocker = await team.createIssue({ title: "Blocker" });
   await expect(button(owner, "New issue")).toBeVisible();
@@ -91,6 +92,9 @@ test("the dialog keeps what was typed through a refusal and a reload, and sets e
   await field(dialog, "Title").fill("Everything set");
   await choose(owner, "Priority", "Urgent");
   await choose(owner, "Agent", "Codex");
+  await choose(owner, "Assignee", "Me");
+  await choose(owner, "Workflow", "Plan first");
+  await field(dialog, "Add a label").fill("Checkout");
   await field(dialog, "Add a blocker").fill(blocker.toLowerCase());
   await owner.keyboard.press("ControlOrMeta+Enter");
 
@@ -98,7 +102,12 @@ test("the dialog keeps what was typed through a refusal and a reload, and sets e
   await openTab(owner, "Description");
   await expect(owner.locator("strong")).toHaveText("bold");
   await expect(owner.getByRole("button", { name: /pasted.txt|dropped.log/ })).toHaveCount(2);
-  for (const text of ["Urgent", "Codex", blocker]) await expect(details(owner)).toContainText(text);
+  for (const text of ["Urgent", "Codex", "checkout", blocker]) await expect(details(owner)).toContainText(text);
+  const { _id } = (await world.client.query(api.workspaces.mine, {})).user;
+  expect(await world.view(owner.url().replace(/\?.*/, ""))).toMatchObject({
+    assigneeId: _id,
+    automation: { planFirst: true },
+  });
 });
 
 test("the project filter lives in the URL, and a long column loads as it scrolls", async ({ owner, team }) => {

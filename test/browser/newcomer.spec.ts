@@ -2,7 +2,7 @@ import { script } from "../support/agent";
 import { commits, PAUSE, REPOSITORY } from "../support/world";
 import { audit } from "./audit";
 import { expect, test } from "./fixtures";
-import { button, card, column, field, pick, region, said, tabTo } from "./pages";
+import { button, card, column, field, pick, region, said, status, tabTo } from "./pages";
 
 test.use({ worldOptions: { setUp: false, host: "trusted" } });
 
@@ -71,7 +71,15 @@ test("a newcomer goes from the printed link to a merged pull request by keyboard
   await keyboard.press("j");
   await keyboard.press("Enter");
   await expect(said(page, "Added the greeting.")).toBeVisible();
-  await world.github.merge(REPOSITORY, 1);
+  await expect(button(page, "Approve")).toBeEnabled();
+  await enter(button(page, "Approve"));
+  await expect(status(page)).toContainText("Approved");
+  await expect(button(page, "Merge")).toBeEnabled();
+  await keyboard.press("Shift+M");
+  await expect(button(page.getByRole("dialog"), "Merge")).toBeFocused();
+  await keyboard.press("Enter");
+  await expect(status(page)).toContainText("Merged");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
   await keyboard.type("gb");
   await expect(card(column(page, "Done"), "SHO-1")).toContainText("Merged");
   expect(world.github.readFile(REPOSITORY, "main", "hello.txt")).toBe("Hello\n");

@@ -1,6 +1,6 @@
 import { Accessibility, type DragEndEvent, type DragOverEvent, type DragStartEvent } from "@dnd-kit/dom";
 import { DragDropProvider, DragOverlay, KeyboardSensor, PointerSensor } from "@dnd-kit/react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { COLUMNS, type Column, statusLabel } from "../../convex/domain/status";
 import type { Card } from "../backend/types";
 import { Button } from "../ui/button";
@@ -8,7 +8,7 @@ import { classes } from "../ui/classes";
 import { COLUMN_STATUS, StatusIcon } from "../ui/status-icon";
 import { BoardColumn } from "./board-column";
 import { CardFace } from "./card";
-import type { ViewProps } from "./lane-parts";
+import { countOf, type ViewProps } from "./lane-parts";
 import { type Drop, dropOn } from "./moves";
 import type { Lane } from "./use-lanes";
 
@@ -50,21 +50,31 @@ const ANNOUNCEMENTS = Accessibility.configure({
   },
 });
 
-/** A phone shows one column at a time, and what needs a person is three swipes away. */
+function jumpTo(column: Column): void {
+  document.querySelector(`[data-column=${column}]`)?.scrollIntoView({ inline: "center", block: "nearest" });
+}
+
+/** A phone shows one column at a time, and opens at what needs a person, which would be three swipes away. */
 function ColumnJumps({ lanes }: { lanes: Lane[] }): ReactNode {
-  const jumpTo = (column: Column): void =>
-    document.querySelector(`[data-column=${column}]`)?.scrollIntoView({ inline: "center", block: "nearest" });
+  const nav = useRef<HTMLElement>(null);
+  const opened = useRef(false);
+  const waiting = lanes.find(({ column }) => column === "needs-you");
+  useLayoutEffect(() => {
+    if (opened.current || !waiting || waiting.loading) return;
+    opened.current = true;
+    if (waiting.cards.length > 0 && nav.current?.offsetParent) jumpTo(waiting.column);
+  });
   return (
-    <nav aria-label="Columns" className="flex gap-1 px-3 pt-2 sm:hidden">
-      {lanes.map(({ column, cards, partial }) => (
+    <nav ref={nav} aria-label="Columns" className="flex gap-1 px-3 pt-2 sm:hidden">
+      {lanes.map((lane) => (
         <Button
-          key={column}
-          aria-label={`Go to ${statusLabel(column)}`}
+          key={lane.column}
+          aria-label={`Go to ${statusLabel(lane.column)}`}
           className="h-9 min-w-0 flex-1 gap-1! px-0! text-xs tabular-nums"
-          onClick={() => jumpTo(column)}
+          onClick={() => jumpTo(lane.column)}
         >
-          <StatusIcon status={COLUMN_STATUS[column]} />
-          {cards.length > 0 && `${cards.length}${partial ? "+" : ""}`}
+          <StatusIcon status={COLUMN_STATUS[lane.column]} />
+          {countOf(lane)}
         </Button>
       ))}
     </nav>

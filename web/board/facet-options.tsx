@@ -23,7 +23,7 @@ export function useFacetOptions(withLabels: boolean) {
   return {
     assignee: [
       { value: user._id, label: "Me", icon: <Avatar name={user.name} /> },
-      { value: null, label: "Nobody", icon: <CircleUserRound className="text-muted" /> },
+      { value: null, label: "No assignee", icon: <CircleUserRound className="text-muted" /> },
       ...others.map(({ userId, name }) => ({ value: userId, label: name, icon: <Avatar name={name} /> })),
     ],
     label: labels.map(labelOption),

@@ -16,14 +16,16 @@ export interface ViewProps {
   narrowed: boolean;
 }
 
-export function LaneTitle({ lane: { column, cards, partial } }: { lane: Lane }): ReactNode {
+export function countOf({ cards, partial }: Lane): string {
+  return cards.length > 0 ? `${cards.length}${partial ? "+" : ""}` : "";
+}
+
+export function LaneTitle({ lane }: { lane: Lane }): ReactNode {
   return (
     <>
-      <StatusIcon status={COLUMN_STATUS[column]} />
-      <h2 className="font-medium">{statusLabel(column)}</h2>
-      <span className="flex-1 text-muted tabular-nums">
-        {cards.length > 0 && `${cards.length}${partial ? "+" : ""}`}
-      </span>
+      <StatusIcon status={COLUMN_STATUS[lane.column]} />
+      <h2 className="font-medium">{statusLabel(lane.column)}</h2>
+      <span className="flex-1 text-muted tabular-nums">{countOf(lane)}</span>
     </>
   );
 }

@@ -8,7 +8,6 @@ import type { BoardQuery, Filters } from "./filters";
 import { useSearch } from "./use-search";
 
 const PAGE_SIZE = 30;
-const SEARCH_SIZE = 100;
 /** Several filters can leave a page empty. This many more are read unasked, and the rest on request. */
 const PAGES_UNASKED = 5;
 
@@ -64,7 +63,7 @@ export function useLanes({ filters, text }: BoardQuery): Lanes {
     useLane("review", filters),
     useLane("done", filters),
   ];
-  const { found, pending } = useSearch({ ...filters, text, limit: SEARCH_SIZE });
+  const { found, pending } = useSearch({ ...filters, text });
   const matching = ({ column }: Lane): Lane => ({
     column,
     cards: found?.cards.filter((card) => card.column === column) ?? [],

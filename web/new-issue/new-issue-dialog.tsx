@@ -1,42 +1,25 @@
-import { FolderGit2 } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { api } from "../../convex/_generated/api";
 import { type GithubLink, parseGithubLink } from "../../convex/domain/github";
-import { issuePath, parseIssueKey } from "../../convex/domain/names";
+import { issuePath } from "../../convex/domain/names";
 import { repositoryName } from "../../convex/domain/repository";
-import type { Priority } from "../../convex/domain/scheduling";
-import type { Attachment } from "../../convex/domain/transcript";
 import { AttachButton, UploadList } from "../attachments/upload-controls";
 import { useUploads } from "../attachments/use-uploads";
 import { convex } from "../backend/client";
-import { type AgentChoice, AgentPickers } from "../pickers/agent-pickers";
-import { PriorityPicker } from "../pickers/priority-picker";
+import { LabelDot } from "../ui/avatar";
 import { Button, COMMAND_KEY, Key } from "../ui/button";
 import { Dialog, DialogFooter } from "../ui/dialog";
 import { isCommandEnter, isEnter } from "../ui/keys";
-import { Picker } from "../ui/picker";
 import { Refusal } from "../ui/states";
 import { RemoveButton, TokenInput } from "../ui/token-input";
 import { useAttempt } from "../ui/use-attempt";
 import { useDraft } from "../ui/use-draft";
 import { boardPath } from "../workspace/paths";
 import { useWorkspace } from "../workspace/workspace";
+import { type Draft, EMPTY, WORKFLOWS, withBlocker, withLabel } from "./draft";
+import { DraftPickers } from "./draft-pickers";
 import { ImportOffer } from "./import-offer";
-
-interface Draft {
-  project?: string;
-  choice?: AgentChoice;
-  title: string;
-  body: string;
-  priority: Priority;
-  attachments: Attachment[];
-  blockedBy: string[];
-}
-
-const EMPTY: Draft = { title: "", body: "", priority: "medium", attachments: [], blockedBy: [] };
-
-const withBlocker = (keys: string[], word: string): string[] => [...new Set([...keys, parseIssueKey(word)])];
 
 /** The field that holds a GitHub issue's URL and nothing else. */
 function pastedIssue(draft: Draft): { field: "title" | "body"; url: string; link: GithubLink } | undefined {
@@ -61,9 +44,10 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
     setDraft((now) => ({ ...now, attachments: change(now.attachments) })),
   );
   const { run, error, pending } = useAttempt();
-  const blockers = useAttempt();
+  const words = useAttempt();
   const titleField = useRef<HTMLInputElement>(null);
   const blockerField = useRef<HTMLInputElement>(null);
+  const labelField = useRef<HTMLInputElement>(null);
   const bodyField = useRef<HTMLTextAreaElement>(null);
 
   const pasted = pastedIssue(draft);
@@ -78,13 +62,15 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
 
   const create = (todo: boolean): Promise<boolean> =>
     run(async () => {
-      const { title, body, priority } = draft;
-      // A blocker that is typed but not yet added counts too, or the issue would start without it.
-      const typed = blockerField.current?.value.trim();
-      const blockedBy = typed ? withBlocker(draft.blockedBy, typed) : draft.blockedBy;
-      blockers.dismiss();
+      const { title, body, priority, assigneeId } = draft;
+      // A word that is typed but not yet added counts too, or the issue would start without it.
+      const [blocker, label] = [blockerField, labelField].map(({ current }) => current?.value.trim());
+      const blockedBy = blocker ? withBlocker(draft.blockedBy, blocker) : draft.blockedBy;
+      const labels = label ? withLabel(draft.labels, label) : draft.labels;
+      const automation = WORKFLOWS[draft.workflow];
+      words.dismiss();
       const attachments = draft.attachments.map(({ id }) => id);
-      const fields = { title, body, priority, blockedBy, attachments, ...choice };
+      const fields = { title, body, priority, assigneeId, labels, blockedBy, automation, attachments, ...choice };
       const key = await convex.mutation(api.issues.create, { workspaceId, project: project.key, todo, ...fields });
       setDraft(() => EMPTY);
       onClose();
@@ -99,15 +85,13 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
     navigate(issuePath(slug, key));
   }
 
-  const addBlocker = (word: string): Promise<boolean> =>
-    blockers.run(async () => set({ blockedBy: withBlocker(draft.blockedBy, word) }));
-
-  const projectOptions = projects.map(({ key, repository }) => ({
-    value: key,
-    label: key,
-    hint: repositoryName(repository),
-    icon: <FolderGit2 className="text-muted" />,
-  }));
+  const tokens = (list: "labels" | "blockedBy", show: (word: string) => ReactNode): ReactNode =>
+    draft[list].map((word) => (
+      <span key={word} className="flex h-7 items-center gap-1.5 rounded-md border px-2">
+        {show(word)}
+        <RemoveButton name={word} onClick={() => set({ [list]: draft[list].filter((each) => each !== word) })} />
+      </span>
+    ));
 
   return (
     <Dialog title="New issue" wide initialFocus={titleField} onClose={onClose}>
@@ -146,35 +130,32 @@ function NewIssueDialog({ onClose }: { onClose(): void }): ReactNode {
             />
           )}
           <UploadList uploads={uploads} />
-          <div className="flex flex-wrap gap-1.5">
-            <AgentPickers value={choice} onChange={(changed) => set({ choice: changed })} />
+          <div className="flex flex-col gap-1.5">
+            <DraftPickers draft={{ ...draft, project: project.key, choice }} onChange={set} />
+            <div className="flex flex-wrap gap-1.5">
+              {tokens("labels", (label) => (
+                <>
+                  <LabelDot name={label} /> {label}
+                </>
+              ))}
+              <TokenInput
+                ref={labelField}
+                label="Add a label"
+                placeholder="Add a label"
+                className="quiet-input w-32 border"
+                onAdd={(word) => words.run(async () => set({ labels: withLabel(draft.labels, word) }))}
+              />
+              {tokens("blockedBy", (key) => `Blocked by ${key}`)}
+              <TokenInput
+                ref={blockerField}
+                label="Add a blocker"
+                placeholder={`Blocked by ${project.key}-…`}
+                className="quiet-input w-40 border"
+                onAdd={(word) => words.run(async () => set({ blockedBy: withBlocker(draft.blockedBy, word) }))}
+              />
+            </div>
           </div>
-          <div className="-mt-1.5 flex flex-wrap gap-1.5">
-            <Picker
-              label="Project"
-              options={projectOptions}
-              value={project.key}
-              onChange={(key) => set({ project: key })}
-            />
-            <PriorityPicker value={draft.priority} onChange={(priority) => set({ priority })} />
-            {draft.blockedBy.map((key) => (
-              <span key={key} className="flex h-7 items-center gap-1 rounded-md border px-2">
-                Blocked by {key}
-                <RemoveButton
-                  name={key}
-                  onClick={() => set({ blockedBy: draft.blockedBy.filter((each) => each !== key) })}
-                />
-              </span>
-            ))}
-            <TokenInput
-              ref={blockerField}
-              label="Add a blocker"
-              placeholder={`Blocked by ${project.key}-…`}
-              className="quiet-input w-40 border"
-              onAdd={addBlocker}
-            />
-          </div>
-          <Refusal error={blockers.error ?? error} />
+          <Refusal error={words.error ?? error} />
         </div>
         <DialogFooter>
           <div className="mr-auto -ml-2">

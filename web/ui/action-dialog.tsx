@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { Button } from "./button";
 import { Dialog, DialogFooter } from "./dialog";
 import { Form } from "./form";
@@ -18,9 +18,13 @@ interface ActionDialogProps {
 /** Asks before it acts, and stays open to show a refusal. */
 export function ActionDialog({ title, action, danger, onConfirm, onClose, children }: ActionDialogProps): ReactNode {
   const { run, error, pending } = useAttempt();
+  const form = useRef<HTMLFormElement>(null);
+  // What cannot be undone is never one Enter away.
+  const firstFocus = () =>
+    form.current?.querySelector<HTMLElement>(`input, textarea, ${danger ? "button" : "[type=submit]"}`);
   return (
-    <Dialog title={title} onClose={onClose}>
-      <Form onSubmit={() => run(() => onConfirm().then(onClose))}>
+    <Dialog title={title} initialFocus={firstFocus} onClose={onClose}>
+      <Form ref={form} onSubmit={() => run(() => onConfirm().then(onClose))}>
         <div className="flex flex-col gap-4 px-5 pt-1 pb-5 wrap-anywhere">
           {children}
           <Refusal error={error} />

@@ -1,22 +1,19 @@
 import { Check, Copy } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { IconButton } from "./button";
+import { copyText } from "./copy-text";
 
 export function CopyField({ label, value }: { label: string; value: string }): ReactNode {
-  const input = useRef<HTMLTextAreaElement>(null);
   const [copied, setCopied] = useState<string>();
 
-  // `navigator.clipboard` does not exist on a team's plain-HTTP server, and this works everywhere.
   function copy(): void {
-    input.current?.select();
-    if (document.execCommand("copy")) setCopied(value);
+    if (copyText(value)) setCopied(value);
   }
 
   return (
     <div className="flex items-start gap-2">
       <textarea
         rows={1}
-        ref={input}
         readOnly
         aria-label={label}
         value={value}

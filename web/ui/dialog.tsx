@@ -1,6 +1,6 @@
 import { Dialog as Base } from "@base-ui/react/dialog";
 import { X } from "lucide-react";
-import type { ReactNode, RefObject } from "react";
+import type { ReactNode } from "react";
 import { iconButtonClass } from "./button";
 import { classes } from "./classes";
 
@@ -9,7 +9,7 @@ interface DialogProps {
   wide?: boolean;
   /** With no visible title or close button, for content that explains itself. */
   bare?: boolean;
-  initialFocus?: RefObject<HTMLElement | null>;
+  initialFocus?: Base.Popup.Props["initialFocus"];
   onClose(): void;
   children: ReactNode;
 }

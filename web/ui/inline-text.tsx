@@ -1,18 +1,16 @@
 import { type ReactNode, useState } from "react";
-import { classes } from "./classes";
 import { isEnter } from "./keys";
 
 interface InlineTextProps {
   label: string;
   value: string;
   placeholder?: string;
-  className?: string;
   /** Resolves to false when the text is refused, which leaves it in the field. */
   onSave(text: string): Promise<boolean>;
 }
 
 /** One line that wraps, and is saved on Enter or on leaving it. Escape gives the edit up. */
-export function InlineText({ label, value, placeholder, className, onSave }: InlineTextProps): ReactNode {
+export function InlineText({ label, value, placeholder, onSave }: InlineTextProps): ReactNode {
   const [edited, setEdited] = useState<string>();
   async function save(): Promise<void> {
     if (edited === undefined) return;
@@ -25,7 +23,7 @@ export function InlineText({ label, value, placeholder, className, onSave }: Inl
       rows={1}
       spellCheck={false}
       placeholder={placeholder}
-      className={classes("quiet-input block field-sizing-content h-auto resize-none py-1", className)}
+      className="quiet-input block field-sizing-content h-auto resize-none py-1"
       value={edited ?? value}
       onChange={(event) => setEdited(event.target.value)}
       onBlur={save}

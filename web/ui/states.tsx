@@ -1,5 +1,5 @@
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { classes } from "./classes";
 import { CodeSpans } from "./code-spans";
 
@@ -7,11 +7,20 @@ export function Spinner(): ReactNode {
   return <LoaderCircle className="animate-spin" />;
 }
 
+const PATIENCE_MS = 10_000;
+
 export function Loading({ children = "Loading…" }: { children?: ReactNode }): ReactNode {
+  const [slow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSlow(true), PATIENCE_MS);
+    return () => clearTimeout(timer);
+  }, []);
   return (
     <div role="status" className="flex flex-1 animate-late items-center justify-center gap-2 p-8 text-muted">
       <Spinner />
-      {children}
+      <p>
+        {children} {slow && "This is taking long. Check your connection, and that Slipway is running."}
+      </p>
     </div>
   );
 }

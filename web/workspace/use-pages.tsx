@@ -4,6 +4,7 @@ import {
   FolderGit2,
   GitPullRequest,
   KeyRound,
+  Radio,
   Server,
   Settings,
   UserRound,
@@ -14,7 +15,7 @@ import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { inboxPath } from "../inbox/path";
 import { useCommands } from "../ui/commands";
-import { boardPath, settingsPath } from "./paths";
+import { boardPath, livePath, settingsPath } from "./paths";
 import { useWorkspace } from "./workspace";
 
 const SETTINGS = [
@@ -32,7 +33,11 @@ export function usePages(): { label: string; icon: ReactNode; href: string; curr
   const { slug } = useWorkspace();
   const [path, navigate] = useLocation();
   const board = { label: "Board", keys: "g b", icon: <Columns3 />, href: boardPath(slug) };
-  const pages = [board, { label: "Settings", keys: "g s", icon: <Settings />, href: settingsPath(slug) }];
+  const pages = [
+    board,
+    { label: "Live", keys: "g l", icon: <Radio />, href: livePath(slug) },
+    { label: "Settings", keys: "g s", icon: <Settings />, href: settingsPath(slug) },
+  ];
   const inbox = { label: "Inbox", keys: "g i", icon: <Bell />, href: inboxPath(slug) };
   const sections = SETTINGS.map(({ section, ...rest }) => ({ ...rest, href: settingsPath(slug, section) }));
   // Every path starts with the board's, so an issue counts as part of it.
