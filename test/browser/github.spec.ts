@@ -21,7 +21,7 @@ test("the page says what a token may do, what it lacks, and what became of deliv
   github.requireReviews(REPOSITORY);
   await world.addProject("OLD", "acme/gone");
   await owner.goto(`${team.boardUrl}/settings/github`);
-  await expect(repository(owner, "ENG").getByRole("img", { name: "Allowed" })).toHaveCount(8);
+  await expect(repository(owner, "ENG").getByRole("img", { name: "Allowed" })).toHaveCount(9);
   await expect(repository(owner, "ENG")).toContainText("requires reviews");
   await expect(repository(owner, "OLD").getByRole("alert")).toContainText("acme/gone");
 
@@ -68,7 +68,7 @@ test("after disconnecting, an App is created and installed through GitHub's page
   await button(owner, "Install").click();
   await expect(owner.getByText("The App is created and installed.")).toBeVisible();
   await expect(region(owner, "Connection")).toContainText(`${github.apps().at(-1).slug}[bot]`);
-  await expect(repository(owner, "ENG").getByRole("img", { name: "Allowed" })).toHaveCount(8);
+  await expect(repository(owner, "ENG").getByRole("img", { name: "Allowed" })).toHaveCount(9);
   await expect(repository(owner, "ENG")).not.toContainText("requires reviews");
   await expect(field(owner, "Webhook URL")).toHaveValue(new RegExp(`/webhook\\?workspace=${world.scope.workspaceId}$`));
   await button(owner, "Dismiss").click();

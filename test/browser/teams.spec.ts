@@ -12,6 +12,17 @@ const controls = (page) =>
       ":is(input, textarea:not([readonly]), button:not([aria-label=Copy])):enabled, [role=switch]:not([data-disabled])",
     );
 
+/** The commands in the palette that would write something. */
+async function writingCommands(page) {
+  await button(page, "Find an issue or a command").click();
+  const options = page.getByRole("dialog").getByRole("option");
+  await expect(options.filter({ hasText: "Members" })).toBeAttached();
+  const labels = await options.allTextContents();
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  return labels.filter((label) => /^(New issue|Pause|Change|Set|Start|Rename|Edit|Comment)(?![a-z])/.test(label));
+}
+
 test("a new role changes what open tabs offer, and removal empties them, all without a reload", async ({
   owner,
   team,
@@ -38,6 +49,7 @@ test("a new role changes what open tabs offer, and removal empties them, all wit
   ];
   for (const control of forMembers) await expect(control).toBeAttached();
   await expect(tab.getByRole("button", { name: /^(Role of|Remove) Owner/ })).toHaveCount(0);
+  expect(await writingCommands(issue)).not.toEqual([]);
   let loads = 0;
   for (const page of [board, issue, tab]) page.on("load", () => loads++);
 
@@ -45,6 +57,7 @@ test("a new role changes what open tabs offer, and removal empties them, all wit
   await choose(owner, "Role of Contractor", "Viewer");
   await confirm(owner, "Change role");
   for (const control of forMembers) await expect(control).toHaveCount(0);
+  for (const page of [board, issue]) expect(await writingCommands(page)).toEqual([]);
   for (const name of ["Members", "Projects", "GitHub", "Hosts"]) {
     await settings(tab, name);
     await expect(tab.getByRole("heading", { level: 1 })).toHaveText(name);

@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import type { BrowserContext } from "@playwright/test";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 
 // A browser's requests for this host are answered by the test, and never leave it.
 const FRONTEND_API = "clerk.localhost";
+const SCRIPT = fileURLToPath(new URL("./script.js", import.meta.url));
 
 /** Stands in for Clerk: a real OpenID issuer on loopback, and a script in place of the one that Clerk serves. */
 export async function startClerk() {
@@ -38,8 +39,7 @@ export async function startClerk() {
       const headers = { "access-control-allow-origin": "*" };
       await context.route(`https://${FRONTEND_API}/**`, async (route) => {
         const { pathname, searchParams } = new URL(route.request().url());
-        if (pathname.startsWith("/npm/"))
-          return route.fulfill({ headers, path: join(import.meta.dirname, "script.js") });
+        if (pathname.startsWith("/npm/")) return route.fulfill({ headers, path: SCRIPT });
         if (pathname === "/sign-in") returns.push(searchParams.get("to") ?? "");
         return route.fulfill({ headers, json: { name, token: await token(name) } });
       });
