@@ -148,6 +148,8 @@ export default defineSchema({
     delivery: vDelivery,
     /** What an automatic follow-up asks to have mended. See `Fix` in domain/followUps.ts. */
     causes: v.optional(v.array(v.string())),
+    /** It relays comments, and none of them is a person's. */
+    botsOnly: v.optional(v.boolean()),
   }).index("by_issue_delivery", ["issueId", "delivery"]),
 
   /** Hosts ask, under a `key` of their own; people answer. */

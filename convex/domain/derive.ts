@@ -4,7 +4,7 @@ import { isActive, type RunKind, type RunState } from "./run";
 import { type Column, haltsWork, type PinnedStatus, REVIEW_PRECEDENCE, type ReviewStatus, type Status } from "./status";
 
 export type PullRequestFacts = {
-  /** False for one that dates from before the issue was last reopened or reset. */
+  /** False for one that dates from before the issue was last reopened or reset, which gives it no review status. */
   current: boolean;
 } & (
   | { state: "open"; review: ReviewStatus; reason?: string }
@@ -24,6 +24,9 @@ export interface IssueFacts {
   stuck?: string;
   /** Set while a plan is proposed. */
   plan?: PlanWait;
+  planSentBack?: boolean;
+  /** A person's message waits, and the run that was to deliver it has failed. */
+  undelivered?: boolean;
   question?: "question" | "permission";
   /** A pushed branch whose pull request is not open yet. */
   opening?: { state: "trying" | "retrying" | "stuck"; reason?: string };
@@ -48,7 +51,8 @@ const NO_CHANGES_PUBLISHED = {
 
 /** The first rule that applies gives the status. */
 export function deriveStatus(facts: IssueFacts): Derived {
-  const { pinned, run, opening, question, pullRequests } = facts;
+  const { pinned, run, opening, question } = facts;
+  const pullRequests = facts.pullRequests.filter((pull) => pull.current || pull.state !== "open");
   if (pinned) return { status: pinned };
 
   const reviews = pullRequests.flatMap((pull) => (pull.state === "open" ? [pull.review] : []));
@@ -77,7 +81,7 @@ export function deriveStatus(facts: IssueFacts): Derived {
   if (settled) return settled === "merged" ? afterMerge(pullRequests) : { status: settled };
   if (run?.state === "failed") return { status: "run-failed", reason: run.reason };
 
-  const untouched = run?.state === "completed" && facts.changes === "none";
+  const untouched = run?.state === "completed" && facts.changes === "none" && !facts.planSentBack;
   if (untouched && pullRequests.some((pull) => pull.state === "merged")) return { status: "merged" };
   if (untouched && run.kind === "document") return { status: "completed", reason: "The docs needed no change." };
   if (run?.state === "cancelled") {
@@ -120,7 +124,7 @@ export type Step = "queue-run" | "halt";
 export function nextStep(facts: IssueFacts): Step | undefined {
   const active = facts.run !== undefined && isActive(facts.run.state);
   if (haltsWork(facts.pinned) || settledStatus(facts)) {
-    return active || facts.runWanted || facts.question || facts.opening ? "halt" : undefined;
+    return active || facts.runWanted || facts.question || facts.opening || facts.undelivered ? "halt" : undefined;
   }
   return facts.runWanted && !active ? "queue-run" : undefined;
 }

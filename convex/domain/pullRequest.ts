@@ -77,7 +77,7 @@ export interface Assessment {
   requests: Decision[];
   /** Trusted reviewers' approvals of the head. */
   approvals: Decision[];
-  /** The reviewer agent's on the head, unless someone's approval has taken its place. */
+  /** The reviewer agent's on the head, unless a person's approval has taken its place. */
   verdict?: Verdict;
   /** An approval of any kind names the head. */
   approved: boolean;
@@ -108,16 +108,16 @@ export function assess(pull: ReviewFacts, rules: Rules): Assessment {
   const trusted = pull.decisions.filter(({ author }) => isTrusted(author, rules.trustedBots));
   const requests = trusted.filter(({ state }) => state === "changes-requested");
   const approvals = trusted.filter(({ state, sha }) => state === "approved" && sha === headSha && !awaited);
-  const vouched = approvals.length > 0 || (head.approvedBy !== undefined && !awaited);
+  const vouched = approvals.some(({ author }) => !author.bot) || (head.approvedBy !== undefined && !awaited);
   const verdict = vouched || awaited ? undefined : head.verdict?.is;
   const { ci, checks } = judgeCi(pull, rules);
   const conflicted = !awaited && head.mergeability === "conflicted";
   const reviewable = (ci === "passed" || ci === "absent") && !conflicted && !vouched;
-  const findings = {
-    ...{ ci, checks, conflicted, requests, approvals, verdict },
-    approved: vouched || verdict === "approved",
-    automatic: reviewable ? automaticReview(pull, requests, rules) : undefined,
-  };
+  const automatic = reviewable ? automaticReview(pull, requests, rules) : undefined;
+  // A bot's approval neither overrules the reviewer nor stands in for it.
+  const byBot = approvals.length > 0 && !automatic && verdict !== "changes-requested";
+  const approved = vouched || verdict === "approved" || byBot;
+  const findings = { ci, checks, conflicted, requests, approvals, verdict, approved, automatic };
   return { ...findings, ...statusOf(pull, findings) };
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Doc } from "../_generated/dataModel";
+import { REPAIR_ATTEMPTS } from "../domain/limits";
 import type { MergeAnswer, MergeMethod } from "../domain/merge";
 import { isSame } from "../model/patch";
 import type { PullReading } from "../model/readings/pull";
@@ -38,6 +39,8 @@ interface MergeBrief {
   mergeMethod: MergeMethod;
   /** No comment is on its way to the agent, and no delivery has come during this read. */
   calm: boolean;
+  /** Reads in a row that have met trouble. */
+  failures: number;
 }
 
 /** `reconcile` wanted the merge on the stored facts, so it may go ahead only if GitHub's are still the same. */
@@ -78,7 +81,8 @@ export async function pursueMerge(
     return head.merge && !head.merge.answer && findsNothingNew(brief, reading) ? await merge(reader, brief) : undefined;
   } catch (error) {
     const trouble = explainFailure(error);
-    const final = !trouble.passing && trouble.status !== 401 && !OVERTAKEN.test(trouble.text);
+    const final =
+      !trouble.passing && trouble.status !== 401 && !(OVERTAKEN.test(trouble.text) && brief.failures < REPAIR_ATTEMPTS);
     if (final) return { state: "refused", reason: trouble.text };
     reader.trouble = trouble;
     return undefined;

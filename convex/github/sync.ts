@@ -20,14 +20,14 @@ import { readPull, readSource } from "./readSubjects";
 
 const ticket = { watchId: v.id("watches"), turn: v.number() };
 
-async function briefOn(ctx: QueryCtx, { subject, burst, reading }: Watch) {
+async function briefOn(ctx: QueryCtx, { subject, burst, reading, failures }: Watch) {
   switch (subject.kind) {
     case "pull": {
       const row = await load(ctx, subject.id);
       const [issue, work] = await Promise.all([load(ctx, row.issueId), workOf(ctx, row.issueId)]);
       const { ignoredChecks, mergeMethod = "squash" } = await load(ctx, issue.projectId);
       const calm = !burst && !reading?.since;
-      return { kind: subject.kind, row, listens: isOwn(row, work), ignoredChecks, mergeMethod, calm };
+      return { kind: subject.kind, row, listens: isOwn(row, work), ignoredChecks, mergeMethod, calm, failures };
     }
     case "source":
       return { kind: subject.kind, row: await load(ctx, subject.id) };

@@ -3,7 +3,7 @@ import type { Derived } from "../domain/derive";
 import { clip } from "../domain/input";
 import type { NotificationKind } from "../domain/notifications";
 import { listed } from "../domain/pullRequest";
-import { assessmentOf, isBusy, openPulls, planWaitOf } from "./facts";
+import { assessmentOf, currentPulls, isBusy, planWaitOf } from "./facts";
 import { notify } from "./notifications";
 import { load } from "./rows";
 import type { IssueState } from "./state";
@@ -18,9 +18,14 @@ interface Alert {
 }
 
 function reviewAlert(state: IssueState, { status, reason }: Derived): Alert | undefined {
-  const pulls = openPulls(state).filter((pull) => assessmentOf(state, pull).status === status && !pull.draft);
+  const pulls = currentPulls(state).filter((pull) => assessmentOf(state, pull).status === status && !pull.draft);
   if (pulls.length === 0 || isBusy(state) || state.work.suspended) return undefined;
   const [names, heads] = [listed(pulls.map(({ number }) => `#${number}`)), pulls.map(({ headSha }) => headSha).join()];
+  if (status === "changes-requested") {
+    // The findings of the reviewer, where they do not go to the agent by themselves.
+    const rejected = pulls.some((pull) => assessmentOf(state, pull).verdict === status);
+    return rejected ? { kind: "waiting-for-input", key: heads, text: reason ?? "" } : undefined;
+  }
   if (pulls.some((pull) => assessmentOf(state, pull).automatic === "paused")) {
     return { kind: "review-paused", key: pulls.map(({ head }) => head.failures?.reviewId).join(), text: reason ?? "" };
   }
@@ -31,8 +36,19 @@ function reviewAlert(state: IssueState, { status, reason }: Derived): Alert | un
   const byReviewer = pulls.some((pull) => assessmentOf(state, pull).verdict === "approved" && !pull.head.merge);
   if (status === "approved" && !byReviewer) return undefined;
   const text =
-    status === "approved" ? `The reviewer approved ${names}, ready to merge.` : `${names} can be approved or sent back.`;
+    status === "approved"
+      ? `The reviewer approved ${names}, ready to merge.`
+      : `${names} can be approved or sent back.`;
   return { kind: "ready-for-review", key: heads, text: `${text} ${reason ?? ""}` };
+}
+
+/** Failed checks are left out, since running them again on one commit is no new occasion. */
+function occasionOf(state: IssueState): string {
+  const marks = currentPulls(state).flatMap(({ headSha, head }) => [
+    headSha.slice(-8),
+    head.checks.find((check) => check.state === "stalled")?.id ?? [],
+  ]);
+  return marks.join();
 }
 
 function alertOf(state: IssueState, derived: Derived): Alert | undefined {
@@ -48,7 +64,7 @@ function alertOf(state: IssueState, derived: Derived): Alert | undefined {
     const kind = question.kind === "permission" ? "permission" : "waiting-for-input";
     return { kind, key: question._id, text: `${text} ${question.text}` };
   }
-  const key = `${run?._id}${text}`;
+  const key = `${run?._id}${occasionOf(state)}${text}`;
   switch (status) {
     case "awaiting-human":
       return { kind: status, key, text };
@@ -61,6 +77,7 @@ function alertOf(state: IssueState, derived: Derived): Alert | undefined {
       if (planWaitOf(state)?.for === "retry")
         return { kind: "review-paused", key: `${plan?.failures?.reviewId}`, text };
       return { kind: "plan", key: `${plan?._id}`, text };
+    case "changes-requested":
     case "ready-for-review":
     case "approved":
       return reviewAlert(state, derived);

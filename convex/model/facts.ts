@@ -6,7 +6,7 @@ import { type PlanWait, planWait } from "../domain/plan";
 import { type Assessment, assess } from "../domain/pullRequest";
 import { isActive } from "../domain/run";
 import { columnOf } from "../domain/status";
-import { activeRun, type IssueState, ownPull } from "./state";
+import { activeRun, type IssueState, isOwn, ownPull } from "./state";
 
 // An issue's rows, put in the terms of the rules in domain/.
 
@@ -15,7 +15,7 @@ function runFacts({ kind, state, reason, stranded, lease }: Doc<"runs">): NonNul
   const blockedFor = lapsed ? "Its host stopped responding." : reason;
   if (stranded) {
     const advice = "No host that can take it has been online for ten minutes. Start one, and it carries on.";
-    return { kind, state: "blocked", reason: `${blockedFor} ${advice}`, stranded };
+    return { kind, state: "blocked", reason: `${blockedFor ?? "A review is queued."} ${advice}`, stranded };
   }
   return { kind, state: lapsed ? "blocked" : state, reason: blockedFor };
 }
@@ -42,8 +42,10 @@ export function mergeHold(state: IssueState, pull: Doc<"pullRequests">): string 
   const { work, paused } = state;
   if (paused) return "Merging waits while the project or workspace is paused.";
   if (work.suspended) return "Merging waits for Resume.";
+  if (state.undelivered) return "A message has not reached the agent, since its run failed. Retry, or Stop to drop it.";
   const setAside = !isAutomatic(state) || (work.pinned && work.pinned !== "approved") || hasGivenUp(state);
-  return setAside || pull.round !== work.round ? `#${pull.number} waits for a person to press Merge.` : undefined;
+  // A linked one is somebody else's to finish, and may be another issue's.
+  return setAside || !isOwn(pull, work) ? `#${pull.number} waits for a person to press Merge.` : undefined;
 }
 
 function pullRequestFacts(state: IssueState): PullRequestFacts[] {
@@ -104,8 +106,13 @@ export function openPulls({ pullRequests }: IssueState): Doc<"pullRequests">[] {
   return pullRequests.filter((pull) => pull.state === "open");
 }
 
+/** Without those that a reset has left behind. */
+export function currentPulls(state: IssueState): Doc<"pullRequests">[] {
+  return openPulls(state).filter(({ round }) => round === state.work.round);
+}
+
 function stuckReason(state: IssueState): string | undefined {
-  const deadEnds = openPulls(state).map((pull) => deadEnd(pull, assessmentOf(state, pull)));
+  const deadEnds = currentPulls(state).map((pull) => deadEnd(pull, assessmentOf(state, pull)));
   const stranded = state.review?.run.stranded ? reviewDelay(state) : undefined;
   return planFollowUps(followUpFactsOf(state)).stuck ?? deadEnds.find(Boolean) ?? stranded;
 }
@@ -125,6 +132,8 @@ export function factsOf(state: IssueState): IssueFacts {
     movedOn: hasMovedOn(state),
     stuck: stuckReason(state),
     plan: planWaitOf(state),
+    planSentBack: state.plan?.state === "sent-back",
+    undelivered: state.undelivered,
     question: questions[0]?.kind,
     opening: opening ? openingFacts(opening) : undefined,
     pullRequests: pullRequestFacts(state),

@@ -110,7 +110,8 @@ async function relay(
     const causes = requests
       .filter(({ id }) => remarks.some(({ reviewId }) => reviewId === id))
       .map(({ id }) => reviewCause(id));
-    const messageId = await tell(ctx, state, remarksText(where, remarks), causes);
+    const [text, botsOnly] = [remarksText(where, remarks), remarks.every(({ author }) => author.bot)];
+    const messageId = await tellAgent(ctx, work, { author: SLIPWAY, text, causes, botsOnly });
     if (pull) for (const cause of causes) await recordFix(ctx, pull, { cause, sha: pull.awaited?.sha ?? pull.headSha });
     const threads = new Set(remarks.filter(({ body }) => body).map((remark) => remark.place?.threadId));
     replies.push({ messageId, on: place._id, threadId: threads.size === 1 ? [...threads][0] : undefined });

@@ -9,7 +9,18 @@ import { isFor, reachedCaps, ticketOf } from "./queue";
 import { reconcile } from "./reconcile";
 import { markStarted } from "./reviews";
 import { load, present } from "./rows";
-import { agentFor, awaitHost, dropLease, endLease, findLease, gateOf, kindOfWork, runsLeasedBy } from "./runs";
+import {
+  agentFor,
+  awaitHost,
+  dropLease,
+  endLease,
+  findLease,
+  gateOf,
+  isBranchMerged,
+  kindOfWork,
+  NO_BRANCH,
+  runsLeasedBy,
+} from "./runs";
 import { type IssueState, stateOf } from "./state";
 import { note } from "./timeline";
 
@@ -23,7 +34,7 @@ export async function claimRun(ctx: MutationCtx, host: Doc<"hosts">, runId: Id<"
   const project = await load(ctx, run.projectId);
   if (!(await isFor(ctx, await hostFacts(ctx, host), ticket, await reachedCaps(ctx, project)))) return null;
 
-  const state = await stateOf(ctx, run.issueId);
+  const state = await stateForClaim(ctx, run);
   const kind = run.kind === "review" ? run.kind : kindOfWork(state);
   await dropLease(ctx, run);
   await ctx.db.patch(runId, {
@@ -46,6 +57,14 @@ export async function claimRun(ctx: MutationCtx, host: Doc<"hosts">, runId: Id<"
   await (kind === "review" ? markStarted(ctx, state, host) : beginWork(ctx, state, host));
   await reconcile(ctx, run.issueId, host.name);
   return load(ctx, runId);
+}
+
+/** The branch may have been merged while the run waited, with another pull request keeping the issue open. */
+async function stateForClaim(ctx: MutationCtx, run: Run): Promise<IssueState> {
+  const state = await stateOf(ctx, run.issueId);
+  if (run.kind === "review" || run.fence > 0 || !isBranchMerged(state)) return state;
+  await ctx.db.patch(state.work._id, NO_BRANCH);
+  return stateOf(ctx, run.issueId);
 }
 
 async function beginWork(ctx: MutationCtx, state: IssueState, host: Doc<"hosts">): Promise<void> {

@@ -3,7 +3,7 @@ import type { MutationCtx } from "../_generated/server";
 import { type Merge, type MergeAnswer, mergeObstacle } from "../domain/merge";
 import { SLIPWAY } from "../domain/names";
 import { haltsWork } from "../domain/status";
-import { assessmentOf, isBusy, mergeHold, openPulls } from "./facts";
+import { assessmentOf, isBusy, mergeHold, openPulls, standingOf } from "./facts";
 import { load } from "./rows";
 import type { IssueState } from "./state";
 import { GITHUB, note } from "./timeline";
@@ -16,7 +16,9 @@ type Pull = Doc<"pullRequests">;
 export function obstacleTo(state: IssueState, pull: Pull): string | undefined {
   const { issue, work, remarks } = state;
   if (haltsWork(work.pinned)) return `${issue.key} is ${work.pinned === "draft" ? "a draft" : work.pinned}.`;
-  return mergeObstacle(assessmentOf(state, pull), { busy: isBusy(state) || remarks.length > 0 });
+  // After Stop, comments wait for a Resume that may never come.
+  const unheard = state.undelivered || (remarks.length > 0 && standingOf(state) === "live");
+  return mergeObstacle(assessmentOf(state, pull), { busy: isBusy(state) || unheard });
 }
 
 /** Whether GitHub has yet to be asked, or to show that it has merged. */

@@ -1,5 +1,6 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
+import { isReviewCause } from "../domain/followUps";
 import { LIMITS } from "../domain/limits";
 import { load } from "./rows";
 import { putEntry } from "./transcript";
@@ -12,6 +13,11 @@ export function pendingMessages(ctx: QueryCtx, issueId: Id<"issues">): Promise<M
     .query("messages")
     .withIndex("by_issue_delivery", (q) => q.eq("issueId", issueId).eq("delivery", "pending"))
     .take(LIMITS.pendingMessages + 1);
+}
+
+/** A follow-up that a person wrote, here or on GitHub. */
+export function isFromPeople({ kind, causes = [], botsOnly }: Message): boolean {
+  return kind === "follow-up" && !botsOnly && causes.every(isReviewCause);
 }
 
 async function show(
@@ -34,7 +40,7 @@ export async function addMessage(
 export async function tellAgent(
   ctx: MutationCtx,
   { _id, issueId, transcriptId }: Doc<"work">,
-  message: Pick<Message, "author" | "text" | "causes">,
+  message: Pick<Message, "author" | "text" | "causes" | "botsOnly">,
 ): Promise<Id<"messages">> {
   await ctx.db.patch(_id, { runWanted: true });
   return addMessage(ctx, { ...message, issueId, transcriptId, kind: "follow-up", attachments: [] });

@@ -2,10 +2,11 @@ import type { Doc } from "../_generated/dataModel";
 import type { MutationCtx } from "../_generated/server";
 import { TIMES } from "../domain/limits";
 import { SLIPWAY } from "../domain/names";
-import { ticketOf } from "./queue";
+import { isActive } from "../domain/run";
+import { isBlocked, leasedRun, ticketOf } from "./queue";
 import { reconcile } from "./reconcile";
 import { endLease, findLease } from "./runs";
-import { runUnderWay, stateOf } from "./state";
+import { runsOf, runUnderWay, stateOf } from "./state";
 import { note } from "./timeline";
 
 /** Issues of each column that one sweep looks at. The next sweep goes on from there. */
@@ -38,6 +39,16 @@ async function repair(ctx: MutationCtx, issue: Doc<"issues">): Promise<void> {
   await reconcile(ctx, issue._id);
 }
 
+/** Reads a few small rows, where an issue's whole state may run to megabytes. */
+async function looksWell(ctx: MutationCtx, { _id, column, status }: Doc<"issues">): Promise<boolean> {
+  if (column === "review" && status !== "reviewing") return true;
+  const ticket = await ticketOf(ctx, _id);
+  const run = ticket ? await ctx.db.get(ticket.runId) : await leasedRun(ctx, _id);
+  if (run) return isActive(run.state) && !(await isAbandoned(ctx, run));
+  const [latest] = await runsOf(ctx, _id, 1);
+  return latest?.state === "queued" && (await isBlocked(ctx, _id));
+}
+
 async function isAbandoned(ctx: MutationCtx, run: Doc<"runs">): Promise<boolean> {
   if (run.lease === "lapsed" || (run.state !== "preparing" && run.state !== "working")) return false;
   const lease = run.lease && (await findLease(ctx, run._id));
@@ -57,7 +68,7 @@ export async function sweepOrphans(ctx: MutationCtx, column: "todo" | "in-progre
     .query("issues")
     .withIndex("by_column", (q) => q.eq("column", column).gt("_creationTime", place?.after ?? 0))
     .take(BATCH);
-  for (const issue of issues) if (column !== "review" || issue.status === "reviewing") await repair(ctx, issue);
+  for (const issue of issues) if (!(await looksWell(ctx, issue))) await repair(ctx, issue);
   const after = issues[BATCH - 1]?._creationTime ?? 0;
   if (place) await ctx.db.patch(place._id, { after });
   else if (after) await ctx.db.insert("sweeps", { name: column, after });

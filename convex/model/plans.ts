@@ -11,6 +11,7 @@ import { refillBudgets } from "./budgets";
 import { isBusy, planWaitOf, standingOf } from "./facts";
 import { tellAgent } from "./messages";
 import { follow } from "./notifications";
+import { answerQuestions } from "./questions";
 import { load } from "./rows";
 import { cancelRun, reopenWork } from "./runs";
 import type { IssueState } from "./state";
@@ -116,6 +117,7 @@ export async function requestRevision(
   const comments = parseText("comments", input, LIMITS.planLength);
   if (!comments) throw invalid("Say what should change in the plan.");
   await reopenWork(ctx, state);
+  await answerQuestions(ctx, plan.issueId, comments, ctx.user.name);
   await sendBack(ctx, state, plan, ctx.user.name, comments);
   await follow(ctx, plan.issueId, ctx.user._id);
   await note(ctx, plan.issueId, ctx.user.name, `sent plan version ${version} back.`);

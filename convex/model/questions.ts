@@ -1,5 +1,6 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
+import { clip } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import { isActive } from "../domain/run";
 import { load } from "./rows";
@@ -61,4 +62,9 @@ export async function closeQuestions(
   for (const question of await openQuestions(ctx, issueId)) {
     if (!kind || question.kind === kind) await closeQuestion(ctx, question, answer);
   }
+}
+
+/** Whatever a person says to the agent also answers what it has asked. */
+export function answerQuestions(ctx: MutationCtx, issueId: Id<"issues">, text: string, author: string): Promise<void> {
+  return closeQuestions(ctx, issueId, { kind: "question", answer: { text: clip(text, 200), author } });
 }

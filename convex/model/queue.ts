@@ -22,7 +22,7 @@ export async function syncQueue(ctx: MutationCtx, state: IssueState): Promise<vo
   const { issue, work, plan } = state;
   const run = runUnderWay(state);
   const ticket = await ticketOf(ctx, issue._id);
-  if (!run || (await isLeased(ctx, issue._id)) || (await blockersOf(ctx, issue._id)).some((row) => !row.satisfied)) {
+  if (!run || (await leasedRun(ctx, issue._id)) || (await isBlocked(ctx, issue._id))) {
     if (ticket) await ctx.db.delete(ticket._id);
     return;
   }
@@ -41,9 +41,15 @@ export async function syncQueue(ctx: MutationCtx, state: IssueState): Promise<vo
   else await ctx.db.insert("queue", fields);
 }
 
-async function isLeased(ctx: QueryCtx, issueId: Id<"issues">): Promise<boolean> {
-  const query = ctx.db.query("runs").withIndex("by_issue_lease", (q) => q.eq("issueId", issueId).eq("lease", "live"));
-  return (await query.first()) !== null;
+export function leasedRun(ctx: QueryCtx, issueId: Id<"issues">): Promise<Doc<"runs"> | null> {
+  return ctx.db
+    .query("runs")
+    .withIndex("by_issue_lease", (q) => q.eq("issueId", issueId).eq("lease", "live"))
+    .first();
+}
+
+export async function isBlocked(ctx: QueryCtx, issueId: Id<"issues">): Promise<boolean> {
+  return (await blockersOf(ctx, issueId)).some(({ satisfied }) => !satisfied);
 }
 
 export function liveRunsOf(ctx: QueryCtx, projectId: Id<"projects">, count: number): Promise<Doc<"runs">[]> {

@@ -85,7 +85,9 @@ async function endHold(ctx: MutationCtx, run: Doc<"runs">): Promise<void> {
 }
 
 async function checkStranded(ctx: MutationCtx, run: Doc<"runs">, { at }: Deadline): Promise<void> {
-  if (run.strandsAt !== at || (run.state !== "blocked" && run.lease !== "lapsed")) return;
+  const waiting =
+    run.state === "blocked" || run.lease === "lapsed" || (run.kind === "review" && run.state === "queued");
+  if (run.strandsAt !== at || !waiting) return;
   const ticket = await ticketOf(ctx, run.issueId);
   const late = Date.now() - at > TIMES.backendOutage;
   if (late || !ticket || (await fleetOf(ctx, run.workspaceId)).some((host) => willTake(host, ticket))) {

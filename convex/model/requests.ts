@@ -1,6 +1,6 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import { isReviewCause } from "../domain/followUps";
-import { clip, parseText, requireAtMost } from "../domain/input";
+import { parseText, requireAtMost } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import { invalid, refusal } from "../domain/refusal";
 import type { ManualStatus } from "../domain/status";
@@ -15,7 +15,7 @@ import { withdrawMerges } from "./merges";
 import { addMessage, pendingMessages } from "./messages";
 import { follow } from "./notifications";
 import { retryOpening } from "./openings";
-import { closeQuestion, closeQuestions } from "./questions";
+import { answerQuestions, closeQuestion } from "./questions";
 import { load } from "./rows";
 import { cancelRun, haltWork, NO_BRANCH, reopenWork } from "./runs";
 import { lostSession } from "./sessions";
@@ -42,7 +42,6 @@ export async function requestStatus(ctx: MemberCtx, issue: Issue, to: ManualStat
   await ctx.db.patch(state.work._id, { pinned: undefined, ...(!activeRun(state) && { ownerId: ctx.user._id }) });
 }
 
-/** A message also answers whatever the agent has asked. */
 export async function sendMessage(ctx: MemberCtx, issue: Issue, input: string, fileIds: Id<"files">[]): Promise<void> {
   const state = await stateOf(ctx, issue._id);
   requireStarted(state);
@@ -56,10 +55,7 @@ export async function sendMessage(ctx: MemberCtx, issue: Issue, input: string, f
   await wantRun(ctx, state);
   // Create PR was for the changes that a person had seen, and this may lead to others.
   if (!activeRun(state)) await ctx.db.patch(state.work._id, { publishWanted: false });
-  await closeQuestions(ctx, issue._id, {
-    kind: "question",
-    answer: { text: clip(text, 200), author },
-  });
+  await answerQuestions(ctx, issue._id, text, author);
   const attachments = await attachFiles(ctx, issue._id, fileIds);
   const { transcriptId } = state.work;
   await addMessage(ctx, { issueId: issue._id, transcriptId, kind: "follow-up", author, text, attachments });

@@ -1,8 +1,8 @@
 import type { Doc } from "../_generated/dataModel";
 import type { QueryCtx } from "../_generated/server";
-import { isReviewCause } from "../domain/followUps";
 import type { Opinion } from "../domain/verdict";
 import { briefText } from "./issues";
+import { isFromPeople } from "./messages";
 import { load } from "./rows";
 import { descriptionOf, workOf } from "./state";
 
@@ -20,8 +20,7 @@ async function peoplesMessages(ctx: QueryCtx, { issueId, transcriptId }: Doc<"wo
     .take(MESSAGES);
   let room = MESSAGE_CHARACTERS;
   const kept = latest
-    .filter((message) => message.transcriptId === transcriptId && message.kind === "follow-up")
-    .filter(({ causes = [] }) => causes.every(isReviewCause))
+    .filter((message) => message.transcriptId === transcriptId && isFromPeople(message))
     .flatMap(({ author, text }) => {
       const fitting = text.slice(0, Math.max(room, 0)).toWellFormed();
       room -= text.length;

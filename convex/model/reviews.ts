@@ -5,10 +5,10 @@ import { LIMITS, REVIEW_ATTEMPTS } from "../domain/limits";
 import { agentLabel, REVIEWER, SLIPWAY } from "../domain/names";
 import { isActive, isRunning } from "../domain/run";
 import { cycleAfter, cycleForAttempt, type Opinion, type Reviewed, type ReviewStep } from "../domain/verdict";
-import { assessmentOf, hasGivenUp, isBusy, openPulls, planWaitOf, standingOf } from "./facts";
+import { assessmentOf, currentPulls, hasGivenUp, isBusy, planWaitOf, standingOf } from "./facts";
 import { closeQuestion } from "./questions";
 import { load } from "./rows";
-import { agentFor, endRun, insertRun } from "./runs";
+import { agentFor, awaitHost, endRun, insertRun } from "./runs";
 import type { IssueState } from "./state";
 import { noteReview } from "./timeline";
 import { addErrands } from "./watches";
@@ -37,7 +37,7 @@ async function reach(
 async function nextSubject(ctx: MutationCtx, state: IssueState): Promise<Subject | undefined> {
   const { plan } = state;
   if (plan && planWaitOf(state)?.for === "review") return { kind: "plan", id: plan._id, version: plan.version };
-  const pull = openPulls(state).find((each) => assessmentOf(state, each).automatic === "due");
+  const pull = currentPulls(state).find((each) => assessmentOf(state, each).automatic === "due");
   if (!pull) return undefined;
   const [{ _id: id, number, url, headSha: sha }, cycle] = [pull, cycleForAttempt(pull.cycle)];
   await ctx.db.patch(id, { cycle });
@@ -52,7 +52,7 @@ export async function queueReview(ctx: MutationCtx, state: IssueState): Promise<
   const { _id: issueId, workspaceId } = state.issue;
   const transcriptId = await ctx.db.insert("transcripts", { workspaceId, issueId, review: true });
   const reviewId = await ctx.db.insert("reviews", { issueId, transcriptId, subject, step: "queued" });
-  await insertRun(ctx, state, { kind: "review", transcriptId, reviewId });
+  await awaitHost(ctx, { _id: await insertRun(ctx, state, { kind: "review", transcriptId, reviewId }), fence: 0 });
   await ctx.db.patch(state.work._id, { reviewId });
   const count = subject.kind === "pull" ? ` (attempt ${subject.attempt} of ${REVIEW_ATTEMPTS})` : "";
   await noteReview(ctx, await load(ctx, reviewId), SLIPWAY, `queued a review of ${nameOf(subject)}${count}.`);
@@ -83,7 +83,7 @@ function supersession(state: IssueState, subject: Subject): string | undefined {
   if (subject.kind === "plan") {
     if (state.plan?._id !== subject.id || planWaitOf(state)?.for !== "review") return "The plan has moved on.";
   } else {
-    const pull = openPulls(state).find(({ _id, round }) => _id === subject.id && round === state.work.round);
+    const pull = currentPulls(state).find(({ _id }) => _id === subject.id);
     if (!pull || pull.draft) return "The pull request is no longer open for review.";
     if (pull.headSha !== subject.sha) return "A newer commit was pushed.";
     if (pull.cycle.over) return "A person has reviewed it.";

@@ -109,19 +109,22 @@ export const NO_BRANCH = {
   planId: undefined,
 } as const;
 
+export function isBranchMerged({ work, pullRequests }: IssueState): boolean {
+  return pullRequests.findLast((pull) => isOwn(pull, work))?.state === "merged";
+}
+
 /** Asks for a run, reopening the issue if it had ended. A person has acted, so the budgets are full again. */
 export async function reopenWork(ctx: MutationCtx, state: IssueState): Promise<void> {
   const { work, pullRequests } = state;
   const [settled, run] = [settledStatus(factsOf(state)), activeRun(state)];
   const inReview =
     work.pinned && columnOf(work.pinned) === "review" && pullRequests.some((pull) => pull.state === "open");
-  const branchMerged = !run && pullRequests.findLast((pull) => isOwn(pull, work))?.state === "merged";
   await ctx.db.patch(work._id, {
     runWanted: true,
     suspended: false,
     pinned: inReview ? work.pinned : undefined,
     ...(settled && { round: work.round + 1, pushedSha: undefined }),
-    ...((settled === "merged" || branchMerged) && NO_BRANCH),
+    ...((settled === "merged" || (!run && isBranchMerged(state))) && NO_BRANCH),
   });
   await refillBudgets(ctx, state);
   if (run) await ctx.db.patch(run._id, { repairs: 0, backoffs: 0 });
@@ -149,8 +152,8 @@ async function limitHost(ctx: MutationCtx, hostId: Id<"hosts">, agent: string, u
   await setDeadline(ctx, until, { kind: "limit", id: hostId });
 }
 
-/** Starts the ten minutes after which a blocked run that no host can take asks for a person. */
-export async function awaitHost(ctx: MutationCtx, { _id, fence }: Run): Promise<void> {
+/** Starts the ten minutes after which a blocked run, or a queued review, that no host can take asks for a person. */
+export async function awaitHost(ctx: MutationCtx, { _id, fence }: Pick<Run, "_id" | "fence">): Promise<void> {
   const strandsAt = Date.now() + TIMES.stranded;
   await ctx.db.patch(_id, { strandsAt });
   await setDeadline(ctx, strandsAt, { kind: "blocked", id: _id, fence });

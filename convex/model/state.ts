@@ -2,7 +2,8 @@ import type { Doc, Id } from "../_generated/dataModel";
 import type { QueryCtx } from "../_generated/server";
 import type { Rules } from "../domain/automation";
 import { LIMITS } from "../domain/limits";
-import { isActive } from "../domain/run";
+import { isActive, runStatusOf } from "../domain/run";
+import { isFromPeople, pendingMessages } from "./messages";
 import { automationOf } from "./projects";
 import { openQuestions } from "./questions";
 import { remarksOf } from "./remarks";
@@ -64,6 +65,8 @@ export interface IssueState {
   /** The latest, but for reviews. */
   run?: Doc<"runs">;
   plan?: Doc<"plans">;
+  /** A person's message waits, and the run that was to deliver it has failed. */
+  undelivered: boolean;
   /** The attempt that is queued or running. */
   review?: { attempt: Doc<"reviews">; run: Doc<"runs"> };
   questions: Doc<"questions">[];
@@ -95,6 +98,8 @@ export async function stateOf(ctx: QueryCtx, issueId: IssueId): Promise<IssueSta
     work.reviewId && load(ctx, work.reviewId),
   ]);
   const review = attempt && { attempt, run: await runOfReview(ctx, attempt) };
+  const failed = run && runStatusOf(run.state) === "failed";
+  const undelivered = (failed ? await pendingMessages(ctx, issueId) : []).some(isFromPeople);
   const paused = Boolean(project.paused || workspace.paused);
   const rules = {
     ...automationOf(project, issue),
@@ -102,7 +107,22 @@ export async function stateOf(ctx: QueryCtx, issueId: IssueId): Promise<IssueSta
     trustedBots: project.trustedBots,
   };
   const remarks = source || pullRequests.length > 0 ? await remarksOf(ctx, issueId, "waiting") : [];
-  return { issue, work, project, paused, run, plan, review, questions, opening, pullRequests, source, remarks, rules };
+  return {
+    issue,
+    work,
+    project,
+    paused,
+    run,
+    plan,
+    undelivered,
+    review,
+    questions,
+    opening,
+    pullRequests,
+    source,
+    remarks,
+    rules,
+  };
 }
 
 /** Whether it is from the branch that the issue's hosts push to. */

@@ -192,3 +192,60 @@ it.each([
   await w.pass(SOON);
   expect([await w.status(), (await w.host.offers()).length]).toEqual(["merged", 1]);
 });
+
+describe("what a merge waits for", () => {
+  it("is a person, when the pull request is only linked", async () => {
+    const w = await built({ autoMerge: true });
+    const other = w.github.open("theirs");
+    await w.ask(api.github.pulls.link, { url: other.html_url });
+    await w.hear(w.github.review(other, "reviewer", "APPROVED"));
+    await w.pass(SOON);
+    expect(w.github.merges).toEqual([]);
+    await w.merge();
+    await w.pass(SOON);
+    expect(other.merged).toBe(true);
+  });
+
+  it("includes a message whose run failed, which a merge on GitHub drops", async () => {
+    const w = await built({ autoMerge: true });
+    await w.owner.send(w.issue, "Not without the migration.");
+    await (await w.host.claim()).end({ kind: "failed", reason: "It broke." });
+    await w.approve();
+    await w.pass(SOON);
+    expect(await w.view()).toMatchObject({ status: "approved", reason: expect.stringMatching(/not reached/) });
+    await w.github.merge(w.pull());
+    expect((await w.owner.entries(w.issue)).findLast(({ type }) => type === "message").delivery).toBe("dropped");
+  });
+
+  it("does not include comments on a branch that a person has taken over", async () => {
+    const w = await built({});
+    await w.ask(api.issues.stop);
+    await w.hear(w.github.comment(w.pull(), "reviewer", "Looks good."));
+    await w.pass(POLL);
+    await w.approve();
+    await w.merge();
+    await w.pass(SOON);
+    expect(await w.status()).toBe("merged");
+  });
+
+  it("does not include a rejected pull request that a reset left behind", async () => {
+    const w = await built({ autoReview: true, autoMerge: true });
+    await w.review("changes-requested");
+    await w.ask(api.issues.reset);
+    await w.build();
+    await w.review("approved");
+    await w.pass(SOON);
+    expect([await w.status(), w.github.pulls.map(({ state }) => state)]).toEqual(["merged", ["open", "closed"]]);
+  });
+
+  it("is a person after four passing refusals, who is told again for a new commit", async () => {
+    const w = await built({ autoMerge: true });
+    w.github.intercept = (line) => (line.endsWith("/merge") ? refuse(405, "Pull Request is not mergeable") : undefined);
+    for (const commit of [sha(1), sha(2)]) {
+      await w.hear(w.github.push(w.pull(), commit), w.github.review(w.pull(), "reviewer", "APPROVED"));
+      await w.idle(2 * MINUTE);
+    }
+    expect(w.github.requests.filter((line) => line.includes("/merge"))).toHaveLength(8);
+    expect((await w.notified()).filter((kind) => kind === "awaiting-human")).toHaveLength(2);
+  });
+});

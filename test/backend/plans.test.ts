@@ -71,6 +71,31 @@ describe("with a person as approver", () => {
     expect((await w.claim("plan")).told).toEqual(["Just build it."]);
   });
 
+  it("a run that waited through the merge of its branch plans again, on a new branch", async () => {
+    const w = await planning();
+    await w.plan();
+    await w.ask(api.plans.approve, { version: 1 });
+    const { branch } = await w.build();
+    await w.ask(api.github.pulls.link, { url: w.github.open("theirs").html_url });
+    await w.owner.send(w.issue, "One more thing.");
+    await w.github.merge(w.github.pulls[0]);
+    expect((await w.claim("plan")).branch).not.toBe(branch);
+  });
+
+  it("sending a plan back answers the planner's question, and no new plan then waits for input", async () => {
+    const w = await planning();
+    await w.plan();
+    await w.ask(api.plans.approve, { version: 1 });
+    await w.build();
+    await w.github.merge(w.pull());
+    await w.owner.send(w.issue, "One more thing.");
+    const question = { type: "asked", key: "q", kind: "question", text: "Which?", options: [] };
+    await w.finish(await w.claim("plan"), { type: "plan", text: "Both." }, question);
+    await w.ask(api.plans.sendBack, { version: 2, text: "The first." });
+    await w.finish(await w.claim("plan"));
+    expect(await w.view()).toMatchObject({ status: "waiting-for-input", questions: [] });
+  });
+
   it.each([
     ["a reset", (w) => w.ask(api.issues.reset)],
     ["a merge", (w) => w.github.merge(w.pull()).then(() => w.owner.send(w.issue, "One more thing."))],

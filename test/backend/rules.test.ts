@@ -50,7 +50,7 @@ function afterStep(facts) {
 /** The rules as a list, of which the first that applies gives the status. */
 function statusByTheBook(facts) {
   const { pinned, run, question, opening, pullRequests, changes } = facts;
-  const open = pullRequests.filter(({ state }) => state === "open");
+  const open = pullRequests.filter(({ state, current }) => state === "open" && current);
   const current = pullRequests.filter((pull) => pull.current);
   const settled = current.length > 0 && current.every(({ state }) => state !== "open");
   const merged = (pulls) => pulls.some(({ state }) => state === "merged");
