@@ -1,19 +1,30 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { now } from "./clock";
+import { measure as board } from "./paths/board";
+import { measure as claude } from "./paths/claude";
+import { measure as dispatch } from "./paths/dispatch";
+import { measure as live } from "./paths/live";
+import { measure as load } from "./paths/load";
+import { measure as memory } from "./paths/memory";
+import { measure as start } from "./paths/start";
+import { measure as sync } from "./paths/sync";
+import { measure as transcript } from "./paths/transcript";
+import { measure as wire } from "./paths/wire";
 import { Report } from "./report";
 
 // Measures the built product. docs/performance.md gives the method.
 
-const USUAL = ["start", "live", "sync", "load", "board", "transcript", "dispatch"];
-const LARGE = ["wire", "claude", "memory", "load", "board", "transcript"];
-const ALL = [...new Set([...USUAL, ...LARGE])];
+const USUAL = { start, live, sync, load, board, transcript, dispatch };
+const LARGE = { wire, claude, memory, load, board, transcript };
+const ALL = { ...USUAL, ...LARGE };
 
 const flag = { type: "boolean" } as const;
 const { values } = parseArgs({ options: { json: flag, large: flag, smoke: flag, only: { type: "string" } } });
-const paths = values.only?.split(",").map((name) => name.trim()) ?? (values.smoke ? ALL : values.large ? LARGE : USUAL);
-if (!paths.every((name) => ALL.includes(name))) {
-  console.error(`--only takes some of these, with commas between: ${ALL.join(", ")}`);
+const paths =
+  values.only?.split(",").map((name) => name.trim()) ?? Object.keys(values.smoke ? ALL : values.large ? LARGE : USUAL);
+if (!paths.every((name) => Object.hasOwn(ALL, name))) {
+  console.error(`--only takes some of these, with commas between: ${Object.keys(ALL).join(", ")}`);
   process.exit(1);
 }
 
@@ -28,16 +39,15 @@ async function cleanUp() {
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => cleanUp().then(() => process.exit(1)));
 
 for (const name of paths) {
-  const start = now();
+  const began = now();
   try {
-    const { measure } = await import(`./paths/${name}.ts`);
-    await measure({ report, scale, some, defer: (step) => cleanUps.push(step) });
+    await ALL[name]({ report, scale, some, defer: (step) => cleanUps.push(step) });
   } catch (error) {
     console.error(`${name} failed, so some of its figures are missing.`, error);
     process.exitCode = 1;
   }
   await cleanUp();
-  console.error(`${name}: ${Math.round((now() - start) / 1000)} s`);
+  console.error(`${name}: ${Math.round((now() - began) / 1000)} s`);
 }
 
 const machine = `${cpus().length} × ${cpus()[0].model}, Node ${process.version}, sizes × ${scale}`;

@@ -1,7 +1,7 @@
 import { table } from "../../cli/output";
 
 /** By nearest rank, so it is always a value that was measured. */
-export function percentile(samples: number[], rank: number) {
+function percentile(samples: number[], rank: number) {
   if (samples.length === 0 || !samples.every((sample) => sample >= 0))
     throw new Error(`These are not measurements: [${samples.slice(0, 20)}]`);
   return samples.toSorted((a, b) => a - b)[Math.ceil((rank / 100) * samples.length) - 1];
