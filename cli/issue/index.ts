@@ -9,8 +9,8 @@ import { defineWait } from "./wait";
 import { defineWrite } from "./write";
 
 const GROUPS = {
+  "Follow:": [defineView, defineList, defineLog, defineWait],
   "Write:": [defineWrite],
-  "Follow:": [defineList, defineView, defineLog, defineWait],
   "Steer:": [defineControls],
   "Pull requests and GitHub:": [defineDecisions, defineGithub],
 };
@@ -19,6 +19,10 @@ export function define(issue: Command): void {
   issue.description("write, follow and steer issues");
   for (const [heading, definers] of Object.entries(GROUPS)) {
     issue.commandsGroup(heading);
-    for (const defineSome of definers) defineSome(issue);
+    for (const defineSome of definers) {
+      defineSome(issue);
+      // Defining them all takes a tenth of a command's time, and only help and suggestions need that.
+      if (process.argv[2] === "issue" && issue.commands.some((each) => each.name() === process.argv[3])) return;
+    }
   }
 }

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import english from "zod/v4/locales/en.js";
 import { type Session, workspaceIn } from "../client/session.client";
 import { invalid } from "../domain/refusal";
 
@@ -24,7 +25,7 @@ export function tool<Shape extends z.core.$ZodLooseShape>(
   return {
     ...{ name, effect, description, input },
     async call(open, given) {
-      const parsed = input.safeParse(given, { error: z.locales.en().localeError });
+      const parsed = input.safeParse(given, { error: english().localeError });
       if (!parsed.success) {
         throw invalid(
           `${z.prettifyError(parsed.error)}\n${name} takes: ${Object.keys(shape).join(", ") || "nothing"}.`,
