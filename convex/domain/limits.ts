@@ -50,6 +50,14 @@ export const LIMITS = {
   /** Issues of each column that a change of settings reaches at once. A transaction schedules 1,000 functions at most. */
   judgedAgain: 300,
   workspaces: 50,
+  devices: 100,
+  signInLinks: 20,
+  keysOfPerson: 50,
+  keys: 500,
+  invitations: 500,
+  /** Room for the longest body with every character escaped. */
+  mcpMessageLength: 1_000_000,
+  mcpBatch: 20,
   pageSize: 200,
 } as const;
 

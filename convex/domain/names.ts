@@ -7,7 +7,7 @@ export const REVIEWER = "The reviewer";
 
 export function parsePersonName(input: string): string {
   const name = parseLine("name", input);
-  if (name === SLIPWAY) throw invalid(`The name ${SLIPWAY} marks automatic messages. Choose another.`);
+  if (name === SLIPWAY || name === REVIEWER) throw invalid(`The name ${name} marks what is automatic. Choose another.`);
   return name;
 }
 

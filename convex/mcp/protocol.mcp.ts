@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Session } from "../client/session.client";
+import { LIMITS } from "../domain/limits";
 import { errorMessage } from "../domain/refusal";
 import { INSTRUCTIONS, tools } from "./table.mcp";
 import type { Tool } from "./tool.mcp";
@@ -12,10 +13,6 @@ export const PROTOCOL_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "202
 
 /** Raise this when a tool changes in a way that a caller would notice. */
 const TOOLS_VERSION = "1.0.0";
-
-/** Room for the longest body with every character escaped. */
-const MESSAGE_LENGTH = 1_000_000;
-const BATCH_MESSAGES = 20;
 
 const CODES = { parse: -32700, request: -32600, method: -32601, params: -32602 };
 
@@ -32,7 +29,8 @@ export function unanswerable(message: string, kind: keyof typeof CODES = "reques
 
 /** Resolves to nothing for a notification. `open` is called only when a tool runs. */
 export async function answer(text: string, open: Open): Promise<Reply | Reply[] | undefined> {
-  if (text.length > MESSAGE_LENGTH) return unanswerable(`A message may have ${MESSAGE_LENGTH} characters at most.`);
+  if (text.length > LIMITS.mcpMessageLength)
+    return unanswerable(`A message may have ${LIMITS.mcpMessageLength} characters at most.`);
   let message: unknown;
   try {
     message = JSON.parse(text);
@@ -40,8 +38,8 @@ export async function answer(text: string, open: Open): Promise<Reply | Reply[] 
     return unanswerable("The message is not valid JSON.", "parse");
   }
   if (!Array.isArray(message)) return answerOne(message, open);
-  if (message.length === 0 || message.length > BATCH_MESSAGES)
-    return unanswerable(`A batch holds from 1 to ${BATCH_MESSAGES} messages.`);
+  if (message.length === 0 || message.length > LIMITS.mcpBatch)
+    return unanswerable(`A batch holds from 1 to ${LIMITS.mcpBatch} messages.`);
   const replies = (await Promise.all(message.map((each) => answerOne(each, open)))).flatMap((reply) => reply ?? []);
   return replies.length > 0 ? replies : undefined;
 }

@@ -1,13 +1,11 @@
 import type { Doc, Id } from "../_generated/dataModel";
 import type { QueryCtx } from "../_generated/server";
 import { parseLine, requireAtMost } from "../domain/input";
+import { LIMITS } from "../domain/limits";
 import { invalid, refusal } from "../domain/refusal";
 import { hasRole, type Role } from "../domain/roles";
 import type { MemberCtx } from "./access";
 import { addCredential } from "./credentials";
-
-const MAX_KEYS_OF_PERSON = 50;
-const MAX_KEYS = 500;
 
 /** A workspace's API keys: one person's, or everyone's. */
 export function keysOf(
@@ -21,7 +19,7 @@ export function keysOf(
       const inWorkspace = q.eq("holder.workspaceId", workspaceId);
       return userId ? inWorkspace.eq("holder.userId", userId) : inWorkspace;
     })
-    .take(MAX_KEYS);
+    .take(LIMITS.keys);
 }
 
 export async function addKey(ctx: MemberCtx, key: { name: string; secret: string; role?: Role }): Promise<void> {
@@ -34,7 +32,7 @@ export async function addKey(ctx: MemberCtx, key: { name: string; secret: string
   if (own.some((other) => other.name?.toLowerCase() === name.toLowerCase())) {
     throw invalid(`You have a key named ${name} already. Revoke it, or choose another name.`);
   }
-  requireAtMost("API keys of yours", own.length + 1, MAX_KEYS_OF_PERSON);
-  requireAtMost("API keys in this workspace", (await keysOf(ctx, workspaceId)).length + 1, MAX_KEYS);
+  requireAtMost("API keys of yours", own.length + 1, LIMITS.keysOfPerson);
+  requireAtMost("API keys in this workspace", (await keysOf(ctx, workspaceId)).length + 1, LIMITS.keys);
   await addCredential(ctx, key.secret, { kind: "key", userId: user._id, workspaceId, cap: key.role }, name);
 }

@@ -7,21 +7,18 @@ import { invalid } from "../domain/refusal";
 import { credentialOf } from "./access";
 import { addCredential, describeCredential, issueCode, revokeCredential } from "./credentials";
 
-const MAX_DEVICES = 100;
-const MAX_SIGN_IN_LINKS = 20;
-
 /** A person's browsers and command lines, and their Clerk account. These name no workspace, which keys do. */
 export function devicesOf(ctx: QueryCtx, userId: Id<"users">): Promise<Doc<"credentials">[]> {
   return ctx.db
     .query("credentials")
     .withIndex("by_workspace_user", (q) => q.eq("holder.workspaceId", undefined).eq("holder.userId", userId))
-    .take(MAX_DEVICES);
+    .take(LIMITS.devices);
 }
 
 /** At the limit the longest unused is signed out, since a refusal could lock a person out for good. */
 async function makeRoom(ctx: MutationCtx, userId: Id<"users">): Promise<void> {
   const devices = await devicesOf(ctx, userId);
-  if (devices.length < MAX_DEVICES) return;
+  if (devices.length < LIMITS.devices) return;
   const withSecrets = devices.filter(({ account }) => !account);
   const described = await Promise.all(withSecrets.map((device) => describeCredential(ctx, device)));
   const [stalest] = described.sort((a, b) => (a.lastUsedAt ?? a.createdAt) - (b.lastUsedAt ?? b.createdAt));
@@ -40,12 +37,12 @@ export async function dropSignInLinks(ctx: MutationCtx, userId: Id<"users">, kee
     .query("codes")
     .withIndex("by_user_kind", (q) => q.eq("grant.userId", userId).eq("grant.kind", "sign-in"))
     .order("desc")
-    .take(MAX_SIGN_IN_LINKS);
+    .take(LIMITS.signInLinks);
   for (const { _id } of links.slice(keep)) await ctx.db.delete(_id);
 }
 
 export async function issueSignInLink(ctx: MutationCtx, userId: Id<"users">): Promise<string> {
-  await dropSignInLinks(ctx, userId, MAX_SIGN_IN_LINKS - 1);
+  await dropSignInLinks(ctx, userId, LIMITS.signInLinks - 1);
   return issueCode(ctx, { kind: "sign-in", userId });
 }
 
