@@ -57,6 +57,6 @@ export async function measure(bench: Bench) {
   if (delays.length !== viewers.length * count) throw new Error(`Only ${delays.length} chunks reached a viewer.`);
 
   const floor = await relayDelays(await startRelay(bench, rig), runs, viewers.length, Math.ceil(count / 2));
-  report.add("loadP50Ms", delays, { floor });
+  report.add("loadMs", delays, { floor });
   report.add("loadP99Ms", delays, { floor, rank: 99, target: 80 });
 }
