@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { IssueFolders } from "../folders";
 import { readJson, writeJson } from "../json-file";
@@ -60,52 +60,40 @@ export class Checkout {
     branch: string,
   ): Promise<Checkout> {
     const notes = readJson<Notes>(folders.notes);
-    const intact = notes !== undefined && existsSync(join(folders.checkout, ".git", "HEAD"));
+    if (!notes) return (await Checkout.scratch(box, folders, mirror, remote, { branch })).keep();
+    const intact = existsSync(join(folders.checkout, ".git", "HEAD"));
     if (intact) await box.shell(MAKE_READY, mirror.objects);
-    else await initialise(box, folders, mirror, { keepFiles: notes !== undefined });
-    const checkout = new Checkout(
-      folders,
-      guardedGit(box, folders),
-      mirror,
-      remote,
-      notes ?? { branch, rest: "" },
-      true,
-    );
-    checkout.untouched = notes === undefined;
+    else await initialise(box, folders, mirror, { keepFiles: true });
+    const checkout = new Checkout(folders, guardedGit(box, folders), mirror, remote, notes, true);
     if (intact && notes.branch !== branch) await checkout.setAside();
-    if (!intact || notes.branch !== branch)
-      await checkout.startBranch(branch, { keepFiles: !intact && notes !== undefined });
+    if (!intact || notes.branch !== branch) await checkout.startBranch(branch, { keepFiles: !intact });
     await checkout.track(remote);
     return checkout;
   }
 
-  /** A checkout on no branch. Its notes stay in memory, so that no later run takes it for the issue's work. */
+  /** A new checkout, by default on no branch. Its notes stay in memory, so no later run takes it for the issue's work. */
   static async scratch(
     box: Box,
     folders: IssueFolders,
     mirror: Mirror,
     remote: RemoteState,
-    commit = remote.base.sha,
+    { branch = "", commit = remote.branchSha ?? remote.base.sha }: { branch?: string; commit?: string } = {},
   ): Promise<Checkout> {
-    await initialise(box, folders, mirror, { keepFiles: false });
-    const checkout = new Checkout(
-      folders,
-      guardedGit(box, folders),
-      mirror,
-      remote,
-      { branch: "", rest: commit },
-      false,
-    );
+    const refs = trackingUpdates(remote, branch);
+    const at = branch ? ["-B", branch, commit] : ["--detach", commit];
+    await initialise(box, folders, mirror, { keepFiles: false, start: { at, refs } });
+    const notes = { branch, seen: remote.branchSha, foreign: remote.branchSha, rest: commit };
+    const checkout = new Checkout(folders, guardedGit(box, folders), mirror, remote, notes, false);
     checkout.untouched = true;
-    await checkout.git.run(["checkout", "--quiet", "--force", "--detach", commit]);
-    await checkout.track(remote);
+    checkout.tracked = refs;
     return checkout;
   }
 
   /** Makes a scratch checkout the issue's own. */
-  keep(): void {
+  keep(): this {
     this.kept = true;
     this.remember({});
+    return this;
   }
 
   /** Takes note that an untouched checkout has been moved to the start of its branch. */
@@ -183,17 +171,29 @@ export class Checkout {
   }
 }
 
-/** `keepFiles` is for a checkout whose agent deleted `.git`: its files are still work. */
+/** One script, since each way into the sandbox costs more than these commands. A new repository has no settings to distrust. */
+const INITIALISE = `set -e
+GIT_DEFAULT_REF_FORMAT=files GIT_DEFAULT_HASH=sha1 git init --quiet --template=
+mkdir .git/hooks .git/info .git/logs
+printf '%s\\n' "$1" > .git/objects/info/alternates
+shift
+[ $# = 0 ] && exit
+git -c checkout.workers=0 checkout --quiet --force "$@"
+exec git update-ref --stdin`;
+
+/**
+ * `keepFiles` is for a checkout whose agent deleted `.git`: its files are still work. `start` gives the arguments for
+ * `git checkout`, and the input for `update-ref`.
+ */
 export async function initialise(
   box: Box,
   folders: IssueFolders,
   mirror: Mirror,
-  { keepFiles }: { keepFiles: boolean },
+  { keepFiles, start }: { keepFiles: boolean; start?: { at: string[]; refs: string } },
 ): Promise<void> {
   rmSync(keepFiles ? join(folders.checkout, ".git") : folders.checkout, { recursive: true, force: true });
   mkdirSync(folders.checkout, { recursive: true });
-  const env = { GIT_DEFAULT_REF_FORMAT: "files", GIT_DEFAULT_HASH: "sha1" };
-  await plainGit(box).run(["init", "--quiet", "--template="], { env });
-  for (const name of ["hooks", "info", "logs"]) mkdirSync(join(folders.checkout, ".git", name));
-  writeFileSync(join(folders.checkout, ".git", "objects", "info", "alternates"), `${mirror.objects}\n`);
+  await plainGit(box, ["/bin/sh", "-c", INITIALISE, "sh"]).run([mirror.objects, ...(start?.at ?? [])], {
+    input: start?.refs,
+  });
 }

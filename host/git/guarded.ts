@@ -34,10 +34,10 @@ PATH=\${PATH#"$GIT_EXEC_PATH":} exec git "$@"
 
 const NO_OTHER_SETTINGS = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", GIT_EDITOR: "true", LC_ALL: "C" };
 
-/** For a folder that is not a repository yet. */
-export function plainGit(box: Box): Git {
+/** For a folder that is not a repository yet. `program` may be a script of git commands. */
+export function plainGit(box: Box, program = ["git"]): Git {
   const inside = box.with({ env: NO_OTHER_SETTINGS });
-  return new Git((args) => inside.prepare(["git", ...args]));
+  return new Git((args) => inside.prepare([...program, ...args]));
 }
 
 export function guardedGit(box: Box, { checkout, gitSettings }: IssueFolders): Git {

@@ -80,10 +80,12 @@ export class Mirror {
   async sync(remote: Remote, wanted: Branches, progress: Progress): Promise<RemoteState> {
     const { branch } = wanted;
     const existed = existsSync(this.path);
-    if (!existed) await this.writers.take(() => this.create());
     // A force-push between the question and the fetch can take a commit away.
     for (let attempt = 0; attempt < SYNC_ATTEMPTS; attempt++) {
-      const state = await this.ask(remote, wanted, progress.signal);
+      const [state] = await Promise.all([
+        this.ask(remote, wanted, progress.signal),
+        existed || this.writers.take(() => this.create()),
+      ]);
       const branches = branch && state.branchSha ? [state.base, { name: branch, sha: state.branchSha }] : [state.base];
       const tips = branches.map(({ name, sha }) => ({ source: `refs/heads/${name}`, sha }));
       // Only what an earlier process left is worth looking through before a fetch.

@@ -111,7 +111,7 @@ async function openWorkplace(run: Run, config: HostConfig, ground: Ground): Prom
   const archive = checkpoint && (await restoreCheckpoint(run, bare, mirror, checkpoint));
   const checkout = run.builds
     ? await Checkout.open(bare, folders, mirror, remote, order.branch)
-    : await Checkout.scratch(bare, folders, mirror, remote, run.reviewedPull?.sha);
+    : await Checkout.scratch(bare, folders, mirror, remote, { commit: run.reviewedPull?.sha });
 
   const caches = host.folders.caches(order.project.key, run.repositoryUrl);
   const { box, hidden } = await workBox(bare, folders, {
