@@ -3,7 +3,7 @@ import { script } from "../support/agent";
 import { PAUSE } from "../support/world";
 import { audit } from "./audit";
 import { expect, test } from "./fixtures";
-import { button, field, said, send, status, transcript } from "./pages";
+import { button, card, field, said, send, status, transcript } from "./pages";
 
 test("thinking, plans, edits and terminal output each have their form", async ({ owner, team }) => {
   const body = script(
@@ -160,4 +160,24 @@ test("a long transcript opens at its end, pages both ways without jumping, and l
   }).toPass({ intervals: [0] });
   const numbers = (await said(owner, "Step").allTextContents()).map((text) => Number(/\d+/.exec(text)));
   expect(numbers).toEqual(numbers.map((_, index) => 200 - numbers.length + index));
+});
+
+test("Live shows the running agents side by side, takes an answer, and lets a finished one go", async ({
+  owner,
+  team,
+  world,
+}) => {
+  const ask = { mcp: "ask_person", arguments: { question: "Which store?", options: ["SQLite"] } };
+  const asking = await world.startIssue([ask, { waitFor: "cancel" }]);
+  const working = await world.startIssue([{ say: "Hard at work" }, { waitFor: "cancel" }]);
+  await owner.goto(`${team.boardUrl}/live`);
+  await expect(owner.getByRole("heading", { name: "Live" })).toBeVisible();
+  await expect(card(owner, working)).toContainText("Hard at work");
+  await expect(card(owner, asking)).toContainText(/Needs you.*Which store/);
+  await audit(owner, "live");
+  await button(card(owner, asking), "SQLite").click();
+  await expect(card(owner, asking)).toContainText("Owner answered: SQLite");
+  await team.cancel(working);
+  await expect(card(owner, working)).toHaveCount(0);
+  await team.cancel(asking);
 });
