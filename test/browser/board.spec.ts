@@ -17,16 +17,24 @@ test("the board's first view loads under 200 kB of gzipped JavaScript", async ({
   expect(bytes).toBeLessThan(200_000);
 });
 
-test("a column that takes no card says why, and dropping there moves nothing", async ({ owner, team }) => {
+test("a column that takes no card says why, and one that does takes the whole selection", async ({ owner, team }) => {
   const key = await team.createIssue({ title: "Not for review" });
   await dragOver(owner, key, "Review");
   await expect(column(owner, "Review")).toContainText("when their pull request opens");
   await owner.mouse.up();
   await expect(card(column(owner, "Draft"), key)).toBeVisible();
 
+  const [between, last] = [await team.createIssue({ title: "Between" }), await team.createIssue({ title: "Last" })];
+  await expect(card(owner, last)).toBeVisible();
+  for (const end of [key, last]) {
+    await card(owner, end).hover();
+    await card(owner, end)
+      .getByRole("checkbox")
+      .click({ modifiers: ["Shift"] });
+  }
   await dragOver(owner, key, "Done");
   await owner.mouse.up();
-  await expect(card(column(owner, "Done"), key)).toContainText("Completed");
+  for (const each of [key, between, last]) await expect(card(column(owner, "Done"), each)).toContainText("Completed");
   await expect(owner).toHaveURL(team.boardUrl);
 });
 
