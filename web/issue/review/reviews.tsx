@@ -31,7 +31,7 @@ export const STEP_LOOKS: Record<ReviewStep, Look> = {
   superseded: { Icon: CircleSlash, tone: "text-muted", word: "Superseded" },
 };
 
-export function subjectName({ subject }: Review): string {
+function subjectName({ subject }: Review): string {
   if (subject.kind === "plan") return `Plan version ${subject.version}`;
   return `#${subject.number} at ${subject.sha.slice(0, 7)}, attempt ${subject.attempt} of ${REVIEW_ATTEMPTS}`;
 }
