@@ -12,14 +12,60 @@ export async function agentSettingsDiffer(git: Git, from: string, to: string): P
   return (await git.run(["diff-tree", "-r", "--name-only", from, to, "--", ...PATHSPECS])) !== "";
 }
 
+/** Paths are bytes, read as latin1. */
+interface File {
+  mode: string;
+  sha: string;
+  path: string;
+}
+
+const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+const LINK = "120000";
+/** Links to folders may lead in a circle. */
+const LINKS_FOLLOWED = 200;
+
+const bytesOf = (records: string[]): Buffer => Buffer.from(records.map((record) => `${record}\0`).join(""), "latin1");
+
+async function filesIn(git: Git, tree: string, pathspecs: string[]): Promise<File[]> {
+  const listing = await git.bytes(["diff-tree", "-r", "-z", EMPTY_TREE, tree, "--", ...pathspecs]);
+  const records = listing.toString("latin1").matchAll(/:0+ (1[02]\d+) 0+ (\w+) A\0([^\0]+)\0/g);
+  return [...records].map(([, mode = "", sha = "", path = ""]) => ({ mode, sha, path }));
+}
+
+/** What a link leads to within the commit, at the link's own path. Nothing, if it leads out of it or nowhere. */
+async function follow(git: Git, commit: string, path: string): Promise<File[]> {
+  const input = Buffer.from(`${commit}:${path}\n`, "latin1");
+  const found = await git.run(["cat-file", "--batch-check", "--follow-symlinks"], { input });
+  const [, sha, type] = /^([0-9a-f]{40}) (blob|tree) \d+$/.exec(found) ?? [];
+  if (!sha) return [];
+  // It may be a hook.
+  if (type === "blob") return [{ mode: "100755", sha, path }];
+  return (await filesIn(git, sha, [])).map((file) => ({ ...file, path: `${path}/${file.path}` }));
+}
+
+/** As plain files, since a link would lead to whatever the checkout holds at its other end. */
+async function settingsAt(git: Git, commit: string): Promise<File[]> {
+  const files = await filesIn(git, commit, PATHSPECS);
+  let followed = 0;
+  for (const { mode, path } of files) {
+    if (mode === LINK && ++followed <= LINKS_FOLLOWED) files.push(...(await follow(git, commit, path)));
+  }
+  return files.filter(({ mode }) => mode !== LINK);
+}
+
 /**
  * Leaves the base's settings, and no others, among the checkout's files: a change must not instruct its own reviewer.
  * Untracked ones go too, since the set-up script has run the change's code.
  */
-export async function useBaseSettings({ git, remote }: Checkout): Promise<void> {
+export async function useBaseSettings({ git, mirror, remote }: Checkout): Promise<void> {
+  const [files, tracked] = await Promise.all([
+    settingsAt(mirror.git, remote.base.sha),
+    git.bytes(["ls-files", "-z", "--", ...PATHSPECS]),
+  ]);
+  if (tracked.length > 0) await git.run(["update-index", "--force-remove", "-z", "--stdin"], { input: tracked });
   await git.run(["clean", "-ffdxq", "--", ...PATHSPECS]);
-  const paths = await git.bytes(["diff-index", "--name-only", "-z", remote.base.sha, "--", ...PATHSPECS]);
-  if (paths.length === 0) return;
-  const restore = ["restore", `--source=${remote.base.sha}`, "--pathspec-from-file=-", "--pathspec-file-nul"];
-  await git.run(["--literal-pathspecs", ...restore], { input: paths });
+  if (files.length === 0) return;
+  const entries = files.map(({ mode, sha, path }) => `${mode} ${sha}\t${path}`);
+  await git.run(["update-index", "-z", "--index-info"], { input: bytesOf(entries) });
+  await git.run(["checkout-index", "--force", "-z", "--stdin"], { input: bytesOf(files.map(({ path }) => path)) });
 }
