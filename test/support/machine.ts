@@ -5,7 +5,8 @@ import which from "which";
 import { hostFolders } from "../../host/folders";
 import { writeJson } from "../../host/json-file";
 
-export const cliPath = () => join(process.env.SLIPWAY_TEST_BUILD ?? join(import.meta.dirname, "../../dist"), "slipway.js");
+export const cliPath = () =>
+  join(process.env.SLIPWAY_TEST_BUILD ?? join(import.meta.dirname, "../../dist"), "slipway.js");
 
 const PATH = [...new Set([dirname(process.execPath), dirname(which.sync("git")), "/usr/bin", "/bin"])].join(delimiter);
 
