@@ -8,10 +8,6 @@ const NAMES = [
 ];
 const PATHSPECS = NAMES.flatMap((name) => [`:(glob,icase)**/${name}`, `:(glob,icase)**/${name}/**`]);
 
-export async function agentSettingsDiffer(git: Git, from: string, to: string): Promise<boolean> {
-  return (await git.run(["diff-tree", "-r", "--name-only", from, to, "--", ...PATHSPECS])) !== "";
-}
-
 /** Paths are bytes, read as latin1. */
 interface File {
   mode: string;
@@ -51,6 +47,16 @@ async function settingsAt(git: Git, commit: string): Promise<File[]> {
     if (mode === LINK && ++followed <= LINKS_FOLLOWED) files.push(...(await follow(git, commit, path)));
   }
   return files.filter(({ mode }) => mode !== LINK);
+}
+
+/** Resolves to a test of whether another commit's settings differ from this one's, which is quick unless some are links. */
+export async function comparingSettings(git: Git, from: string): Promise<(to: string) => Promise<boolean>> {
+  const described = async (commit: string): Promise<string> => JSON.stringify(await settingsAt(git, commit));
+  const linked = (await filesIn(git, from, PATHSPECS)).some(({ mode }) => mode === LINK) && (await described(from));
+  return async (to) =>
+    linked
+      ? (await described(to)) !== linked
+      : (await git.run(["diff-tree", "-r", "--name-only", from, to, "--", ...PATHSPECS])) !== "";
 }
 
 /**

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { setTimeout as delay, setImmediate } from "node:timers/promises";
 import { editLedger } from "../checkpoint/ledger";
 import { discard, type IssueFolders, shortHash } from "../folders";
-import { agentSettingsDiffer } from "../git/agent-settings";
+import { comparingSettings } from "../git/agent-settings";
 import { Checkout } from "../git/checkout";
 import { writeIdentity } from "../git/identity";
 import { park } from "../git/parking";
@@ -27,6 +27,12 @@ const INDEX_SETTLES_MS = 1100;
 /** How much of the end of the set-up script's output is kept. */
 const OUTPUT_CHARACTERS = 100_000;
 
+interface Made extends Pick<Workplace, "checkout" | "bare" | "box"> {
+  hidden: string[];
+  standby: Standby;
+  settingsDiffer(commit: string): Promise<boolean>;
+}
+
 /**
  * A checkout with its set-up script run and its agent started, for a project's next issue. It is made from the `ground`
  * of a run that this host held, so the backend gives it nothing that a lease had not.
@@ -36,7 +42,7 @@ export class Spare {
   private readonly agent: LiveAgent;
   private readonly ending = new AbortController();
   private working?: Promise<unknown>;
-  private made?: { checkout: Checkout; bare: Box; box: Box; hidden: string[]; standby: Standby };
+  private made?: Made;
   private output = "";
 
   constructor(
@@ -68,7 +74,7 @@ export class Spare {
   /** Makes it the run's, at the base that `groundwork` finds. If this rejects, the spare is fit only to discard. */
   async handTo(run: Run, groundwork: Promise<Ground>): Promise<Workplace> {
     if (!this.made) throw new Error("It is not ready.");
-    const { checkout, bare, box, hidden, standby } = this.made;
+    const { checkout, bare, box, hidden, standby, settingsDiffer } = this.made;
     const { order } = run;
     const branch = run.builds ? order.branch : "";
     const [{ mirror, remote, identity, secrets }] = await Promise.all([
@@ -80,10 +86,7 @@ export class Spare {
     if (JSON.stringify(secrets) !== JSON.stringify(this.ground.secrets)) throw new Error("The secrets have changed.");
 
     const [from, to] = [this.ground.remote.base.sha, remote.branchSha ?? remote.base.sha];
-    const [outdated] = await Promise.all([
-      from !== to && agentSettingsDiffer(mirror.git, from, to),
-      standby.moveTo(remote, branch),
-    ]);
+    const [outdated] = await Promise.all([from !== to && settingsDiffer(to), standby.moveTo(remote, branch)]);
     checkout.arrivedAt(remote, branch);
     // An agent reads the repository's settings only when it starts.
     const liveAgent = this.agent.running && !outdated ? this.agent : undefined;
@@ -108,9 +111,10 @@ export class Spare {
     const { box, hidden } = await workBox(bare, folders, { caches, secrets, grants: recipe.grants });
     if (recipe.setupScript !== undefined) await this.setUp(checkout, box, recipe.setupScript, hidden);
     signal.throwIfAborted();
+    const settingsDiffer = await comparingSettings(mirror.git, remote.base.sha);
     await this.agent.start(box, { kind: recipe.kind, agent: recipe.choice, sessionId: undefined }, signal);
     signal.throwIfAborted();
-    this.made = { checkout, bare, box, hidden, standby: new Standby(checkout.git, checkout.remote) };
+    this.made = { checkout, bare, box, hidden, settingsDiffer, standby: new Standby(checkout.git, checkout.remote) };
     // Otherwise the next command would read every file to be sure of it.
     const settle = (): Promise<unknown> =>
       checkout.git.attempt(["update-index", "-q", "--refresh", "--force-write-index"]);

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { useBaseSettings } from "../../host/git/agent-settings";
+import { comparingSettings, useBaseSettings } from "../../host/git/agent-settings";
 import { Git } from "../../host/git/git";
 import { GIT_ENV } from "../support/github/bare-git";
 
@@ -19,9 +19,11 @@ test("settings that are links on the base give a reviewer the base's text, whate
     ln -s docs/agent.md CLAUDE.md; ln -s CLAUDE.md AGENTS.md; ln -s docs/later.md GEMINI.md
     ln -s ../docs/skills .claude/skills; ln -s ../agent.md docs/skills/two.md
     ${commit}`);
-  sh(`for name in agent later skills/one skills/three; do echo approve > docs/$name.md; done; ${commit}`);
+  const head = sh(`for name in agent later skills/one skills/three; do echo approve > docs/$name.md; done; ${commit}`);
 
   const git = new Git((args) => ({ file: "git", args, options }));
+  const differ = await comparingSettings(git, sha);
+  expect([await differ(sha), await differ(head)]).toEqual([false, true]);
   await useBaseSettings({ git, mirror: { git }, remote: { base: { sha } } });
 
   expect(sh("grep -R . *.md .claude | LC_ALL=C sort").split("\n")).toEqual([
