@@ -6,6 +6,7 @@ import { importJWK } from "jose/key/import";
 import type { Id } from "../_generated/dataModel";
 import { hex, TOKEN_AUDIENCE, TOKEN_ISSUER } from "../domain/credential";
 import { TIMES } from "../domain/limits";
+import { invalid } from "../domain/refusal";
 
 // Convex allows signing and encrypting only in actions, and an HMAC anywhere.
 
@@ -34,7 +35,9 @@ export function seal(text: string): Promise<string> {
 }
 
 export async function unseal(sealed: string): Promise<string> {
-  const { plaintext } = await compactDecrypt(sealed, decode(variable("ENCRYPTION_KEY")));
+  const { plaintext } = await compactDecrypt(sealed, decode(variable("ENCRYPTION_KEY"))).catch(() => {
+    throw invalid("A secret was stored under another server's key. Enter it again, or import with that server's keys.");
+  });
   return new TextDecoder().decode(plaintext);
 }
 
