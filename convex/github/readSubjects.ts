@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Doc } from "../_generated/dataModel";
+import { isSame } from "../model/patch";
 import type { PullReading } from "../model/readings/pull";
 import type { SourceReading } from "../model/readings/source";
 import { TroubleError, unlessRefused } from "./client";
@@ -18,11 +19,13 @@ export interface PullBrief {
   ignoredChecks: string[];
 }
 
+function getPull(reader: Reader, number: number) {
+  return reader.get(`/pulls/${number}`, (body) => ({ pull: pullRequestInReply(body), ...zMergeable.parse(body) }));
+}
+
 export async function readPull(reader: Reader, { row, listens, ignoredChecks }: PullBrief): Promise<PullReading> {
-  const { pull, mergeable, mergeable_state } = await reader.get(`/pulls/${row.number}`, (body) => ({
-    pull: pullRequestInReply(body),
-    ...zMergeable.parse(body),
-  }));
+  const first = await getPull(reader, row.number);
+  const { pull } = first;
   if (pull.repositoryId !== row.repositoryId) {
     const text = `${reader.repository} is now the name of another repository. Unlink this pull request, or link it again by its new URL.`;
     throw new TroubleError({ text, passing: false });
@@ -39,6 +42,9 @@ export async function readPull(reader: Reader, { row, listens, ignoredChecks }: 
     ? [...(await readComments(reader, "comment", number)), ...(await readComments(reader, "inline", number))]
     : [];
   const { decisions, remarks } = await readReviews(reader, number);
+  // The first request set GitHub working it out. On a busy base, the answer would be stale again by the next read.
+  const second = typeof first.mergeable === "boolean" ? first : await getPull(reader, number);
+  const { mergeable, mergeable_state } = isSame(second.pull, pull) ? second : first;
   const mergeability = typeof mergeable !== "boolean" ? "unknown" : mergeable ? "mergeable" : "conflicted";
   const said = listens ? [...remarks, ...comments] : [];
   const protection = await readProtection(reader, pull, mergeable_state);

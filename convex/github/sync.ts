@@ -77,7 +77,9 @@ async function visit(
   // A person may have pressed Stop or sent a message while GitHub was being read.
   const latest = await again();
   const answer = latest?.brief.kind === "pull" && !latest.errand && (await pursueMerge(reader, latest.brief, facts));
-  return answer ? { facts, merge: { sha: facts.pull.headSha, answer } } : { facts };
+  if (!answer) return { facts };
+  const after = answer.state === "accepted" ? await readPull(reader, brief) : facts;
+  return { facts: after, merge: after.open && { sha: facts.pull.headSha, answer } };
 }
 
 export const read = internalAction({

@@ -75,11 +75,19 @@ async function beginWork(ctx: MutationCtx, state: IssueState, host: Doc<"hosts">
   await note(ctx, issue._id, host.name, `took the run, with ${agentLabel(issue.agent)}.`);
 }
 
-/** A lease that lapsed and that nobody else has claimed comes back, at no cost in attempts. */
-export async function renewLease(ctx: MutationCtx, run: Run): Promise<Doc<"leases">> {
+/**
+ * A lease that lapsed and that nobody else has claimed comes back, at no cost in attempts. `reports` are acknowledged in
+ * the same write if they are the next ones. Resolves to the lease as it was.
+ */
+export async function renewLease(
+  ctx: MutationCtx,
+  run: Run,
+  reports?: { from: number; to: number },
+): Promise<Doc<"leases">> {
   const lease = present(await findLease(ctx, run._id), `the lease of ${run._id}`);
   const expiresAt = Date.now() + TIMES.lease;
-  await ctx.db.patch(lease._id, { expiresAt });
+  const acknowledged = reports?.from === lease.acknowledged + 1 ? reports.to : lease.acknowledged;
+  await ctx.db.patch(lease._id, { expiresAt, acknowledged });
   if (run.lease === "lapsed") {
     await ctx.db.patch(run._id, { lease: "live", stranded: undefined });
     await setDeadline(ctx, expiresAt, { kind: "lease", id: lease._id });

@@ -77,5 +77,4 @@ export async function recordMergeAnswer(
   const { issueId, number } = pull;
   if (answer.state === "refused") await note(ctx, issueId, SLIPWAY, `could not merge #${number}. ${answer.reason}`);
   else if (answer.state === "queued") await note(ctx, issueId, GITHUB, `put #${number} in the merge queue.`);
-  else await stir(ctx, pullId, "overtaken");
 }

@@ -35,9 +35,8 @@ export async function applyReports(
   batch: { from: number; to: number; reports: Report[] },
 ): Promise<number> {
   if (!Number.isInteger(batch.to) || batch.to < batch.from) throw invalid("The reports are numbered backwards.");
-  const lease = await renewLease(ctx, ctx.run);
-  if (batch.from !== lease.acknowledged + 1) return lease.acknowledged;
-  await ctx.db.patch(lease._id, { acknowledged: batch.to });
+  const { acknowledged } = await renewLease(ctx, ctx.run, batch);
+  if (batch.from !== acknowledged + 1) return acknowledged;
 
   const { _id, fence, transcriptId, issueId } = ctx.run;
   let factsChanged = false;

@@ -5,13 +5,16 @@ import { type Entry, ROWS_PER_ENTRY, type Row, TAIL_ROWS, TranscriptFold } from 
 type TranscriptId = Id<"transcripts">;
 type StoredRow = Doc<"transcriptRows">;
 
-async function lastSeq(ctx: QueryCtx, transcriptId: TranscriptId): Promise<number> {
-  const last = await ctx.db
+function lastRow(ctx: QueryCtx, transcriptId: TranscriptId): Promise<StoredRow | null> {
+  return ctx.db
     .query("transcriptRows")
     .withIndex("by_seq", (q) => q.eq("transcriptId", transcriptId))
     .order("desc")
     .first();
-  return last?.seq ?? 0;
+}
+
+async function lastSeq(ctx: QueryCtx, transcriptId: TranscriptId): Promise<number> {
+  return (await lastRow(ctx, transcriptId))?.seq ?? 0;
 }
 
 function rowsOfEntry(ctx: QueryCtx, transcriptId: TranscriptId, key: string) {
@@ -40,9 +43,10 @@ export async function extendEntry(
   key: string,
   more: string,
 ): Promise<void> {
-  const latest = await rowsOfEntry(ctx, transcriptId, key).order("desc").first();
-  if (!latest) return;
-  const seq = (await lastSeq(ctx, transcriptId)) + 1;
+  const last = await lastRow(ctx, transcriptId);
+  const latest = last?.key === key ? last : await rowsOfEntry(ctx, transcriptId, key).order("desc").first();
+  if (!last || !latest) return;
+  const seq = last.seq + 1;
   await ctx.db.insert("transcriptRows", { transcriptId, key, seq, position: latest.position, content: { more } });
 }
 

@@ -249,3 +249,16 @@ describe("what a merge waits for", () => {
     expect((await w.notified()).filter((kind) => kind === "awaiting-human")).toHaveLength(2);
   });
 });
+
+it("merges although the base moves between every two reads", async () => {
+  const w = await built({ autoMerge: true });
+  let asked = 0;
+  w.github.intercept = (line) => {
+    if (line.endsWith("/pulls/1")) w.pull().mergeable = asked++ > 0 || null;
+  };
+  for (let round = 0; round < 3 && w.github.merges.length === 0; round++) {
+    asked = 0;
+    await (round === 0 ? w.approve().then(() => w.pass()) : w.pass(1000));
+  }
+  expect(await w.status()).toBe("merged");
+});
