@@ -6,7 +6,7 @@ import { invalid, notFound } from "../domain/refusal";
 import { PRIORITIES } from "../domain/scheduling";
 import { hostNamed } from "./hosts.client";
 import { assigneeNamed } from "./people.client";
-import type { Session } from "./session.client";
+import { requireOwnIssues, type Session } from "./session.client";
 import type { Details } from "./shapes.client";
 import { type OverrideEdit, withOverrides } from "./switches.client";
 
@@ -53,6 +53,7 @@ export async function createIssue(
   fields: Fields & { project: string; title: string; todo?: boolean },
 ): Promise<string> {
   const { project, title, blockedBy, todo } = fields;
+  requireOwnIssues(session, blockedBy ?? []);
   const args = { ...(await argumentsOf(session, fields)), project, title, blockedBy, todo };
   return session.client.mutation(api.issues.create, args);
 }
@@ -68,6 +69,7 @@ export async function editIssue(session: Session, issue: string, edit: Edit): Pr
   const { client, scope } = session;
   const { addLabels, removeLabels, blockedBy = [], unblock = [] } = edit;
   if (Object.values(edit).every((value) => value === undefined)) throw invalid("Name a field to change.");
+  requireOwnIssues(session, [...blockedBy, ...unblock]);
   const args = await argumentsOf(session, edit, await requireDetails(session, issue));
   for (const blocker of blockedBy)
     await client.mutation(api.issues.setBlocker, { ...scope, issue, blocker, blocked: true });

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import english from "zod/v4/locales/en.js";
-import { type Session, workspaceIn } from "../client/session.client";
+import { requireOwnIssues, type Session } from "../client/session.client";
 import { invalid } from "../domain/refusal";
 
 /** `reads` changes nothing, `adds` only makes something new, and `changes` may overwrite, stop or unlock something. */
@@ -32,19 +32,11 @@ export function tool<Shape extends z.core.$ZodLooseShape>(
         );
       }
       const session = await open();
-      requireOwnIssues(session, parsed.data);
+      const { issue, issues }: Record<string, unknown> = parsed.data;
+      requireOwnIssues(session, [issue, issues].flat());
       return run(session, parsed.data);
     },
   };
-}
-
-/** Another workspace may have an issue of the same id, which its URL must not be taken for. */
-function requireOwnIssues({ slug }: Session, { issue, issues }: Record<string, unknown>): void {
-  for (const named of [issue, issues].flat()) {
-    const other = typeof named === "string" && workspaceIn(named);
-    if (other && other !== slug)
-      throw invalid(`${named} is in the workspace ${other}, and this connection is to ${slug}.`);
-  }
 }
 
 export function about<Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema {
