@@ -5,6 +5,7 @@ import { parseIssueKey } from "./domain/names";
 import { INBOX } from "./domain/notifications";
 import { type MemberQueryCtx, viewerMutation, viewerQuery } from "./model/access";
 import { allIn, markRead, unreadIn } from "./model/inbox";
+import { notifyDependents } from "./model/notifications";
 import { bounded } from "./model/pages";
 
 const LATEST = 5;
@@ -32,6 +33,11 @@ export const unread = viewerQuery({
 export const read = viewerMutation({
   args: { issue: v.optional(v.string()) },
   handler: (ctx, { issue }): Promise<void> => markRead(ctx, inboxOf(ctx, issue)),
+});
+
+export const tellDependents = internalMutation({
+  args: { blocker: v.string(), issueIds: v.array(v.id("issues")) },
+  handler: (ctx, { blocker, issueIds }): Promise<void> => notifyDependents(ctx, blocker, issueIds),
 });
 
 export const markRestRead = internalMutation({

@@ -1,3 +1,4 @@
+import { internal } from "../_generated/api";
 import type { Doc, Id } from "../_generated/dataModel";
 import type { MutationCtx, QueryCtx } from "../_generated/server";
 import { LIMITS } from "../domain/limits";
@@ -24,6 +25,24 @@ export async function notify(
   const event = { kind, text: excerpt(text) };
   for (const userId of await recipientsOf(ctx, issue, kind)) await putInInbox(ctx, userId, issue, event);
   await queuePosts(ctx, issue, event);
+}
+
+/** Each of these may have every member on it, and every webhook to post to. */
+const DEPENDENTS_TOLD_AT_ONCE = 5;
+
+/** In later transactions, since one change may cancel many blockers that each have many dependents. */
+export async function tellOfCancelling(ctx: MutationCtx, blocker: string, issueIds: Id<"issues">[]): Promise<void> {
+  if (issueIds.length > 0) await ctx.scheduler.runAfter(0, internal.inbox.tellDependents, { blocker, issueIds });
+}
+
+/** An issue that is finished, or was cancelled along with its blocker, waits for nothing. */
+export async function notifyDependents(ctx: MutationCtx, blocker: string, issueIds: Id<"issues">[]): Promise<void> {
+  const text = `${blocker}, which blocks it, was cancelled. Remove the blocker to start it.`;
+  for (const issueId of issueIds.slice(0, DEPENDENTS_TOLD_AT_ONCE)) {
+    const issue = await load(ctx, issueId);
+    if (issue.column !== "done") await notify(ctx, issue, { kind: "blocker-cancelled", text });
+  }
+  await tellOfCancelling(ctx, blocker, issueIds.slice(DEPENDENTS_TOLD_AT_ONCE));
 }
 
 /** Makes someone one of the people on an issue. */

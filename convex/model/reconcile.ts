@@ -15,11 +15,10 @@ import { FOLLOW_UPS } from "./followUps";
 import { requireIssue } from "./issues";
 import { fileLabels } from "./labels";
 import { attendMerges } from "./merges";
-import { notify } from "./notifications";
+import { tellOfCancelling } from "./notifications";
 import { actOnPlanVerdict } from "./plans";
 import { syncQueue } from "./queue";
 import { queueReview, settleReview } from "./reviews";
-import { load } from "./rows";
 import { haltWork, queueRun } from "./runs";
 import { type IssueState, stateOf } from "./state";
 import { note } from "./timeline";
@@ -100,13 +99,14 @@ const INLINE_DEPENDENTS = 20;
 async function tellDependents(ctx: MutationCtx, blocker: Doc<"issues">, status: Status): Promise<void> {
   if (columnOf(status) !== "done" && !satisfiesBlocker(status)) return;
   const waiting = (await dependentsOf(ctx, blocker._id)).filter(({ satisfied }) => !satisfied);
-  for (const [index, { _id, issueId }] of waiting.entries()) {
-    if (!satisfiesBlocker(status)) {
+  if (!satisfiesBlocker(status)) {
+    const issueIds = waiting.map(({ issueId }) => issueId);
+    for (const issueId of issueIds) {
       await note(ctx, issueId, SLIPWAY, `noticed that ${blocker.key}, which blocks this issue, was cancelled.`);
-      const text = `${blocker.key}, which blocks it, was cancelled. Remove the blocker to start it.`;
-      await notify(ctx, await load(ctx, issueId), { kind: "blocker-cancelled", text });
-      continue;
     }
+    return tellOfCancelling(ctx, blocker.key, issueIds);
+  }
+  for (const [index, { _id, issueId }] of waiting.entries()) {
     await ctx.db.patch(_id, { satisfied: true });
     if (index < INLINE_DEPENDENTS) await reconcile(ctx, issueId);
     else await ctx.scheduler.runAfter(0, internal.recovery.reconcileIssue, { issueId });

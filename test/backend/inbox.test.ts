@@ -40,6 +40,18 @@ describe("who is told", () => {
     expect(await kinds(bystander)).toEqual([]);
   });
 
+  it("tells of a cancelled blocker once for each issue that still waits, however many", async () => {
+    const { owner, pass } = await quiet();
+    const blocker = await owner.create({ todo: false });
+    const dependents = [];
+    for (let made = 0; made < 13; made++) dependents.push(await owner.create({ blockedBy: [blocker] }));
+    const [finished, dropped, ...waiting] = dependents;
+    await owner.move(finished, "completed");
+    await owner.ask(api.board.change, { issues: [blocker, dropped], to: "cancelled" });
+    await pass(1000);
+    expect((await inbox(owner)).map(({ issueKey }) => issueKey).reverse()).toEqual(waiting);
+  });
+
   it.each([
     ["only the owner of a personal host", false, []],
     ["the members on the issue when the host is shared", true, ["permission"]],
