@@ -21,10 +21,15 @@ export function InboxLink(): ReactNode {
 
   // What was waiting when the page opened is not news.
   const since = useRef<number>(undefined);
+  // Each is tried once, since its lock comes free when the tab that raised it closes.
+  const tried = useRef(new Set<string>());
   useEffect(() => {
     if (!unread) return;
     since.current ??= unread.latest[0]?._creationTime ?? 0;
-    for (const each of unread.latest.toReversed()) if (each._creationTime > since.current) void raiseAlert(slug, each);
+    for (const each of unread.latest.toReversed()) {
+      if (each._creationTime > since.current && !tried.current.has(each._id)) void raiseAlert(slug, each);
+      tried.current.add(each._id);
+    }
   }, [unread, slug]);
 
   return (
