@@ -61,7 +61,8 @@ async function spendLink(
 
 /**
  * Signs a device in with a secret that it made. One whose `current` secret is that person's already should keep it, so
- * that it is not listed twice, and the answer says whether to.
+ * that it is not listed twice, and the answer says whether to. Another person's is never replaced, since it may be
+ * their only one.
  */
 export const redeemLink = mutation({
   args: { ...vLinkUse.fields, secret: v.string(), device: v.optional(v.string()), current: v.optional(v.string()) },
@@ -74,6 +75,9 @@ export const redeemLink = mutation({
     }
     const holder = current === undefined ? undefined : (await findCredential(ctx, current))?.holder;
     const keep = holder?.kind === "person" && holder.userId === userId;
+    if (holder && !keep) {
+      throw invalid("This link is for someone else. Open it in another browser, or sign out here and open it again.");
+    }
     if (!keep) await addDevice(ctx, userId, secret, device);
     return { keep };
   },

@@ -3,6 +3,7 @@ import { internalMutation } from "./_generated/server";
 import { notFound } from "./domain/refusal";
 import { vRole } from "./domain/roles";
 import { adminQuery, inPersonMutation } from "./model/access";
+import { cutOff } from "./model/fleet";
 import { invitationsOf } from "./model/invitations";
 import { changeRole, handOverIssues, removeMember, requireMayManage, requireMember, vHandOver } from "./model/members";
 import { load } from "./model/rows";
@@ -32,6 +33,11 @@ export const leave = inPersonMutation("viewer")({
 });
 
 export const handOver = internalMutation({ args: vHandOver, handler: handOverIssues });
+
+export const cutOffHost = internalMutation({
+  args: { hostId: v.id("hosts"), reason: v.string() },
+  handler: (ctx, { hostId, reason }): Promise<void> => cutOff(ctx, hostId, reason),
+});
 
 export const invitations = adminQuery({
   args: {},

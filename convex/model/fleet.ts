@@ -1,5 +1,7 @@
 import { type Infer, v } from "convex/values";
+import { internal } from "../_generated/api";
 import type { Doc, Id } from "../_generated/dataModel";
+import type { MutationCtx } from "../_generated/server";
 import { parseLine } from "../domain/input";
 import { LIMITS } from "../domain/limits";
 import { invalid, notFound, refusal } from "../domain/refusal";
@@ -7,7 +9,7 @@ import { hasRole } from "../domain/roles";
 import { isActive } from "../domain/run";
 import { type MemberCtx, type MemberQueryCtx, requireInWorkspace } from "./access";
 import { revokeCredential } from "./credentials";
-import { isShared, markAbsent, problemOf } from "./hosts";
+import { hostsOf, isShared, markAbsent, problemOf } from "./hosts";
 import { endLeasesOf } from "./leases";
 import { field } from "./patch";
 import { requireProject } from "./projects";
@@ -65,23 +67,40 @@ export async function limitToProjects(ctx: MemberCtx, host: Host, keys: string[]
   await ctx.db.patch(host._id, { projectIds: projects ? [...new Set(projects.map(({ _id }) => _id))] : undefined });
 }
 
-async function cutOff(ctx: MemberCtx, host: Host, verb: string): Promise<void> {
-  await markAbsent(ctx, host._id);
-  await endLeasesOf(ctx, host._id, { kind: "interrupted", reason: `${ctx.user.name} ${verb} its host, ${host.name}.` });
+const reasonFor = (ctx: MemberCtx, host: Host, verb: string): string =>
+  `${ctx.user.name} ${verb} its host, ${host.name}.`;
+
+export async function cutOff(ctx: MutationCtx, hostId: Id<"hosts">, reason: string): Promise<void> {
+  await markAbsent(ctx, hostId);
+  await endLeasesOf(ctx, hostId, { kind: "interrupted", reason });
 }
 
 export async function setBanned(ctx: MemberCtx, host: Host, banned: boolean): Promise<void> {
   await ctx.db.patch(host._id, { banned });
-  if (banned) await cutOff(ctx, host, "banned");
+  if (banned) await cutOff(ctx, host._id, reasonFor(ctx, host, "banned"));
 }
 
 /** The row stays, because past runs name their host. */
-export async function deleteHost(ctx: MemberCtx, host: Host): Promise<void> {
+async function revokeHost(ctx: MemberCtx, host: Host): Promise<void> {
   await ctx.db.patch(host._id, { deleted: true });
-  await cutOff(ctx, host, "deleted");
   const credential = await ctx.db
     .query("credentials")
     .withIndex("by_host", (q) => q.eq("holder.hostId", host._id))
     .unique();
   if (credential) await revokeCredential(ctx, credential._id);
+}
+
+export async function deleteHost(ctx: MemberCtx, host: Host): Promise<void> {
+  await revokeHost(ctx, host);
+  await cutOff(ctx, host._id, reasonFor(ctx, host, "deleted"));
+}
+
+/** They are refused at once. Each one's runs end in a transaction of its own, since a fleet's would not fit in one. */
+export async function deleteHostsOf(ctx: MemberCtx, ownerId: Id<"users">): Promise<void> {
+  for (const host of await hostsOf(ctx, ctx.workspaceId)) {
+    if (host.ownerId !== ownerId) continue;
+    await revokeHost(ctx, host);
+    const reason = reasonFor(ctx, host, "deleted");
+    await ctx.scheduler.runAfter(0, internal.members.cutOffHost, { hostId: host._id, reason });
+  }
 }

@@ -8,8 +8,7 @@ import { hasRole, mayManage, type Role } from "../domain/roles";
 import { findMember, type MemberCtx } from "./access";
 import { keysOf } from "./apiKeys";
 import { revokeCredential } from "./credentials";
-import { deleteHost } from "./fleet";
-import { hostsOf } from "./hosts";
+import { deleteHostsOf } from "./fleet";
 import { invitationsOf } from "./invitations";
 import { reconcile } from "./reconcile";
 import { load } from "./rows";
@@ -42,9 +41,7 @@ async function withdraw(ctx: MemberCtx, { workspaceId, userId, role }: Member, n
       if (invitedBy === userId) await ctx.db.delete(id);
     }
   }
-  if (loses("member")) {
-    for (const host of await hostsOf(ctx, workspaceId)) if (host.ownerId === userId) await deleteHost(ctx, host);
-  }
+  if (loses("member")) await deleteHostsOf(ctx, userId);
   if (loses("viewer")) for (const { _id } of await keysOf(ctx, workspaceId, userId)) await revokeCredential(ctx, _id);
   if (loses("member") || loses("viewer")) {
     await ctx.scheduler.runAfter(0, internal.members.handOver, {

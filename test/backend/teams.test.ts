@@ -131,6 +131,27 @@ describe("removing a member", () => {
     expect((await owner.view(running)).assigneeId).toBeUndefined();
   });
 
+  it("costs the same however many runs their hosts hold, and then offers those to others", async () => {
+    async function queriesToRemove(runs) {
+      const { workspaceId, owner, host, join, addHost, pass } = await team({ connected: false });
+      const member = await join("member");
+      const [theirs, userId] = [await addHost({ name: "theirs" }, member), await idOf(member)];
+      for (let held = 0; held < runs; held++) {
+        await member.create();
+        await theirs.claim();
+      }
+      const { databaseQueries } = await owner.client.run(async (ctx) => {
+        await ctx.runMutation(api.members.remove, { workspaceId, userId });
+        return ctx.meta.getTransactionMetrics();
+      });
+      expect((await refused(theirs.offers())).code).toBe("signed-out");
+      await pass();
+      expect(await host.offers()).toHaveLength(runs);
+      return databaseQueries.used;
+    }
+    expect(await queriesToRemove(3)).toBe(await queriesToRemove(1));
+  });
+
   it("passes every issue of someone who leaves to an owner, however many", async () => {
     const { t, owner, join, pass } = await team();
     const member = await join("member");
@@ -252,14 +273,17 @@ describe("a device", () => {
     expect((await refused(mine(device))).code).toBe("signed-out");
   });
 
-  it("keeps its secret when it opens another link for the same person, and only then", async () => {
+  it("keeps its secret when it opens another link for the same person, and is not taken over by another's", async () => {
     const world = await team();
     const { secret: current } = await addDevice(world);
     expect(await addDevice(world, { current })).toMatchObject({ keep: true });
     expect(await devicesOf(world)).toHaveLength(2);
-    expect(await addDevice({ ...world, owner: await world.join("member") }, { current })).toMatchObject({
-      keep: false,
-    });
+
+    const code = await (await world.join("member")).client.mutation(api.auth.deviceCode, {});
+    const redeem = () => world.t.mutation(api.auth.redeemLink, { code, secret: newSecret(), current });
+    expect((await refused(redeem())).message).toMatch(/for someone else/);
+    await (await signIn(world.t, current)).mutation(api.auth.signOut, {});
+    expect(await redeem()).toEqual({ keep: false });
   });
 
   it("that has gone unused longest makes room for the hundred and first", async () => {
