@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { link, mkdir, readdir, rename, rm } from "node:fs/promises";
+import { copyFile, link, mkdir, readdir, rename, rm } from "node:fs/promises";
 import path from "node:path";
 import { flush } from "../disk";
 import { messageOf } from "../errors";
@@ -34,21 +34,29 @@ export async function withBackup(
     await remove(backup);
     throw error;
   });
-  const all = (await readdir(backupDir)).filter((name) => name.endsWith("-before-upgrade")).sort();
-  for (const name of all.slice(0, -BOUNDS.upgradeBackups)) await remove(path.join(backupDir, name));
+  // After the clock is set back, the new backup sorts first.
+  const earlier = (await readdir(backupDir))
+    .filter((name) => name.endsWith("-before-upgrade") && name !== path.basename(backup))
+    .sort()
+    .reverse();
+  for (const name of earlier.slice(BOUNDS.upgradeBackups - 1)) await remove(path.join(backupDir, name));
   return backup;
 }
 
-/** A stored file never changes, so a link is as good as a copy and takes no room. */
 async function copyData(sql: Sqlite, from: string, to: string): Promise<void> {
   await remove(to);
   await mkdir(path.join(to, FILES), { recursive: true, mode: 0o700 });
   sql.run("VACUUM INTO ?", [path.join(to, DATABASE)]);
   for (const { uuid } of sql.all<{ uuid: string }>("SELECT uuid FROM files WHERE id IS NOT NULL")) {
     const file = path.join(from, FILES, uuid);
-    if (existsSync(file)) await link(file, path.join(to, FILES, uuid));
+    if (existsSync(file)) await keepFile(file, path.join(to, FILES, uuid));
   }
   for (const name of [DATABASE, FILES, "."]) await flush(path.join(to, name));
+}
+
+/** A stored file never changes, so a link is as good as a copy and takes no room. No link reaches another disk. */
+function keepFile(from: string, to: string): Promise<void> {
+  return link(from, to).catch(() => copyFile(from, to).then(() => flush(to)));
 }
 
 const remove = (folder: string) => rm(folder, { recursive: true, force: true });

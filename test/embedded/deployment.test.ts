@@ -71,6 +71,19 @@ describe("upgrading", () => {
     expect(readdirSync(backupDir)).not.toContain(first);
   });
 
+  // On Linux, /dev/shm is a file system of its own.
+  test.runIf(existsSync("/dev/shm"))("a backup reaches another disk, and outlasts those with later dates", async () => {
+    const later = Object.fromEntries([1, 2, 3].map((day) => [`9999-01-0${day}-before-upgrade/file`, ""]));
+    const backupDir = folder(later, "/dev/shm");
+    const old = await start({ release: "1.0.0", backupDir });
+    const id = await old.run("files:store", { text: "contents" });
+    await old.restart({ release: "1.1.0" });
+    const [made, ...others] = readdirSync(backupDir).sort();
+    expect(others).toEqual(["9999-01-02-before-upgrade", "9999-01-03-before-upgrade"]);
+    const restored = await start({ release: "1.0.0", dataDir: path.join(backupDir, made) });
+    expect((await restored.run("files:read", { id })).text).toBe("contents");
+  });
+
   test("an upgrade that cannot be backed up does not happen", async () => {
     const backend = await start({ release: "1.0.0", backupDir: path.join(folder({ file: "" }), "file") });
     await expect(backend.restart({ release: "2.0.0" })).rejects.toThrow("Could not back up");
