@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { clerkVariables } from "../../convex/domain/clerk";
+import { parseEmail } from "../../convex/domain/input";
 import { examples } from "../help";
 import { fullPath, openHome } from "../home";
 import { parseOrigin } from "../input";
@@ -28,7 +29,7 @@ export function define(command: Command): void {
     .option("--out <folder>", "where to write the web app", "slipway-web")
     .option("--name <name>", "the owner's name, for a fresh deployment")
     .option("--email <address>", "the owner's address, which commits credit")
-    .option("--replace-keys", "replace the deployment's keys; secrets stored with the old ones are lost")
+    .option("--replace-keys", "replace the deployment's keys; its stored secrets open only with the old ones")
     .option(...JSON_FLAG)
     .addHelpText("after", ENVIRONMENT)
     .addHelpText("after", examples("CONVEX_DEPLOY_KEY=… slipway deploy --app-url https://slipway.example.com"))
@@ -36,13 +37,14 @@ export function define(command: Command): void {
 }
 
 async function run({ json, appUrl, out, name, email, replaceKeys = false }: Options): Promise<void> {
+  // A wrong key is refused before anything is installed.
+  if (process.env.CLERK_PUBLISHABLE_KEY) clerkVariables(process.env);
   const { deploy } = await import("./steps");
   const result = await deploy({
     home: openHome(),
-    appUrl: appUrl && parseOrigin(appUrl),
-    clerk: "CLERK_PUBLISHABLE_KEY" in process.env ? clerkVariables(process.env) : undefined,
+    appUrl: appUrl ? parseOrigin(appUrl) : undefined,
     webFolder: fullPath(out),
-    owner: { name, email },
+    owner: { name, email: email?.trim() ? parseEmail(email) : undefined },
     replaceKeys,
   });
   const lines = [

@@ -1,5 +1,9 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type ClerkVariables, clerkVariables } from "../../convex/domain/clerk";
+import { backupFolder } from "../../embedded/snapshot";
+import { writePrivate } from "../../host/json-file";
+import { backupsPath } from "../data";
 import { keysPath, newKeys, readKeys } from "../keys";
 import { warn } from "../output";
 import type { ConvexCli } from "./convex-cli";
@@ -9,7 +13,6 @@ type Variables = Record<string, string>;
 export interface Wishes {
   home: string;
   appUrl?: string;
-  clerk?: ClerkVariables;
   replaceKeys: boolean;
 }
 
@@ -19,6 +22,9 @@ const COMPOSE_APP_URL = "http://127.0.0.1:8080";
 /** Handed on from the caller's environment. They may hold any character. */
 const PASSED_ON = ["GITHUB_WEBHOOK_SECRET", "WEBHOOK_ALLOWED_HOSTS"];
 
+const envFile = (variables: [string, string][]): string =>
+  variables.map(([name, value]) => `${name}='${value}'\n`).join("");
+
 /** Sets the deployment's variables. Values go through standard input, since `ps` shows arguments. */
 export async function configure(convex: ConvexCli, wishes: Wishes): Promise<{ appUrl: string; clerk: ClerkVariables }> {
   const listing = await convex(["env", "list", "--include-values"]);
@@ -26,12 +32,13 @@ export async function configure(convex: ConvexCli, wishes: Wishes): Promise<{ ap
 
   const appUrl = wishes.appUrl ?? deployed.APP_URL ?? COMPOSE_APP_URL;
   if (!wishes.appUrl && !deployed.APP_URL) warn(`Links will point to ${appUrl}. To change that, give --app-url.`);
-  const clerk = wishes.clerk ?? clerkVariables(deployed);
-  const wanted = { ...keysToSet(deployed, wishes), ...clerk, APP_URL: appUrl };
+  const clerk = clerkToSet(deployed);
+  const keys = keysToSet(deployed, wishes);
+  saveReplaced(deployed, keys, wishes.home);
+  const wanted = { ...keys, ...clerk, APP_URL: appUrl };
   const changes = Object.entries(wanted).filter(([name, value]) => deployed[name] !== value);
   // One request, so that a deployment never has half of a key pair.
-  if (changes.length > 0)
-    await convex(["env", "set", "--force"], changes.map(([name, value]) => `${name}='${value}'\n`).join(""));
+  if (changes.length > 0) await convex(["env", "set", "--force"], envFile(changes));
 
   for (const name of PASSED_ON) {
     const value = process.env[name];
@@ -39,6 +46,23 @@ export async function configure(convex: ConvexCli, wishes: Wishes): Promise<{ ap
     if (value === "" && name in deployed) await convex(["env", "remove", name]);
   }
   return { appUrl, clerk };
+}
+
+/** An issuer belongs to its key, so the deployment's is kept only while the key is. */
+function clerkToSet(deployed: Variables): ClerkVariables {
+  const key = process.env.CLERK_PUBLISHABLE_KEY?.trim() ?? deployed.CLERK_PUBLISHABLE_KEY;
+  const kept = key === deployed.CLERK_PUBLISHABLE_KEY ? deployed.CLERK_JWT_ISSUER_DOMAIN : undefined;
+  const issuer = process.env.CLERK_JWT_ISSUER_DOMAIN ?? kept;
+  return clerkVariables({ CLERK_PUBLISHABLE_KEY: key, CLERK_JWT_ISSUER_DOMAIN: issuer });
+}
+
+/** The deployment may hold the only copy of its keys. */
+function saveReplaced(deployed: Variables, keys: Variables, home: string): void {
+  const old = Object.entries(deployed).filter(([name]) => name in keys);
+  if (old.every(([name, value]) => keys[name] === value)) return;
+  const file = join(backupFolder(backupsPath(home), "deploy"), "keys.env");
+  writePrivate(file, envFile(old));
+  warn(`The deployment's old keys are in ${file}.`);
 }
 
 /** Stored secrets open only with the keys that sealed them, so a deployment keeps those that it has. */

@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type TestContext, test } from "vitest";
@@ -72,7 +81,10 @@ test.concurrent("a fresh deployment gets keys, functions and an owner's link, an
   expect(JSON.parse(read("slipway.json"))).toEqual({ backendUrl: "https://api.example.com" });
   expect(read("_headers")).toContain("frame-ancestors 'none'");
 
-  expect(await machineWith(selfHosted).json("deploy")).toEqual(first);
+  // Neither an empty address nor the same Clerk key undoes what was set before.
+  variables.CLERK_JWT_ISSUER_DOMAIN = stub.variables.CLERK_JWT_ISSUER_DOMAIN = "https://issuer.example.com";
+  const again = machineWith({ ...selfHosted, CLERK_PUBLISHABLE_KEY: CLERK_KEY });
+  expect(await again.json("deploy", "--app-url", "")).toEqual(first);
   expect(routes()).toEqual(PUSH);
   expect(stub.variables).toEqual(variables);
   expect(read("index.html")).toBe(page);
@@ -98,14 +110,19 @@ test.concurrent("Convex Cloud gets this machine's keys, and keys that it has are
   expect(stub.variables).toMatchObject({ ...own, CLERK_JWT_ISSUER_DOMAIN: "off" });
   expect(routes()).not.toContain("function");
 
-  Object.assign(stub.variables, { ENCRYPTION_KEY: "another", GITHUB_WEBHOOK_SECRET: "old" });
+  const clerk = { CLERK_PUBLISHABLE_KEY: CLERK_KEY, CLERK_JWT_ISSUER_DOMAIN: "https://clerk.example.com" };
+  Object.assign(stub.variables, { ...clerk, ENCRYPTION_KEY: "another", GITHUB_WEBHOOK_SECRET: "old" });
   expect((await machine.attempt("deploy")).stderr).toContain("keeps its own keys");
-  expect(stub.variables.ENCRYPTION_KEY).toBe("another");
+  expect(stub.variables).toMatchObject({ ...clerk, ENCRYPTION_KEY: "another" });
   expect(stub.variables).not.toHaveProperty("GITHUB_WEBHOOK_SECRET");
 
   stub.refuses = "";
-  expect(await machine.cli("deploy", "--replace-keys")).toContain("http://127.0.0.1:8080/sign-in#code");
+  const replaced = await machine.attempt("deploy", "--replace-keys");
+  expect(replaced.stdout).toContain("http://127.0.0.1:8080/sign-in#code");
   expect(stub.variables).toMatchObject(own);
+  const [, saved] = /old keys are in (.*)\.$/m.exec(replaced.stderr);
+  expect(readFileSync(saved, "utf8")).toContain("ENCRYPTION_KEY='another'\n");
+  expect(statSync(saved).mode & 0o777).toBe(0o600);
 });
 
 test.concurrent("bad input is refused before anything is installed or changed", async (context) => {
@@ -120,6 +137,7 @@ test.concurrent("bad input is refused before anything is installed or changed", 
     [{ CONVEX_DEPLOY_KEY: "preview:team:project|key" }, [], "not the key of one deployment"],
     [{ ...selfHosted, CLERK_PUBLISHABLE_KEY: "sk_test_x" }, [], "not a publishable key"],
     [selfHosted, ["--app-url", "ftp://example.com"], "is not a URL"],
+    [selfHosted, ["--email", "owner"], "email"],
     [selfHosted, ["--out", "notes"], "holds something other than"],
   ]) {
     const { exitCode, stderr } = await machineWith(variables).attempt("deploy", ...args);
