@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, lstatSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
 import { errorMessage } from "../convex/domain/refusal";
@@ -30,6 +30,10 @@ async function exportData(typed: string, options: JsonOption & { force?: boolean
   if (!existsSync(dirname(file))) throw new Error(`The folder ${dirname(file)} does not exist.`);
   if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`${file} is a folder. Name the file to write, such as ${join(file, "slipway.zip")}.`);
+  }
+  // The finished zip is renamed into place, which would replace a link or a device such as /dev/stdout.
+  if (typed === "-" || lstatSync(file, { throwIfNoEntry: false })?.isFile() === false) {
+    throw new Error("A snapshot cannot go to standard output, a device or a link. Name a file, such as slipway.zip.");
   }
   if (existsSync(file) && !options.force) throw new Error(`${file} exists. Choose another name, or add --force.`);
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
 import { errorMessage } from "../convex/domain/refusal";
@@ -39,6 +39,8 @@ export function define(command: Command): void {
 async function importData(typed: string, options: Options): Promise<void> {
   const [file, home] = [fullPath(typed), openHome()];
   if (!existsSync(file)) throw new Error(`${file} does not exist.`);
+  if (statSync(file).isDirectory())
+    throw new Error(`${file} is a folder. Name the zip itself, not what it unpacks to.`);
   await holdLock(home, "server", () => "`slipway import`");
   if (existsSync(dataPath(home)) && !options.replace) {
     throw new Error(`${home} already holds data. Add --replace to move it to ${backupsPath(home)} and import.`);
@@ -78,10 +80,19 @@ async function importData(typed: string, options: Options): Promise<void> {
 function swapIn(staging: string, home: string, aside: string): string | null {
   const server = dirname(dataPath(home));
   const backup = existsSync(server) ? aside : null;
-  if (backup) {
-    mkdirSync(dirname(backup), { recursive: true, mode: 0o700 });
-    renameSync(server, backup);
-  }
+  if (backup) moveAside(server, backup);
   renameSync(dirname(dataPath(staging)), server);
   return backup;
+}
+
+function moveAside(server: string, backup: string): void {
+  try {
+    mkdirSync(dirname(backup), { recursive: true, mode: 0o700 });
+    renameSync(server, backup);
+  } catch (error) {
+    throw new Error(
+      `Could not set the present data aside: ${errorMessage(error)}. Nothing has changed. ` +
+        `Move ${server} away yourself, and import again with --keys.`,
+    );
+  }
 }

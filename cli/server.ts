@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { hostname, userInfo } from "node:os";
 import { type FunctionArgs, type FunctionReturnType, getFunctionName } from "convex/server";
 import { internal } from "../convex/_generated/api";
@@ -67,6 +68,9 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   if (options.host) await holdLock(home, "host", () => description);
 
   const clerk = clerkVariables(process.env);
+  if (existsSync(dataPath(home)) && !existsSync(keysPath(home))) {
+    log(`${keysPath(home)} is missing, so new keys are made. Stored secrets open only if the old file is put back.`);
+  }
   const keys = loadKeys(keysPath(home));
   const backend = await startEmbedded({
     functions: options.functions,

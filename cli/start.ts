@@ -41,7 +41,7 @@ async function start(options: Options): Promise<void> {
     staticDir: built("web"),
     listen: options.listen.trim(),
     port: options.port,
-    publicUrl: options.publicUrl && parseOrigin(options.publicUrl),
+    publicUrl: options.publicUrl ? parseOrigin(options.publicUrl) : undefined,
     host: options.host ? { concurrency: options.concurrency, trustAgents: options.trustAgents ?? false } : undefined,
     signal,
   });

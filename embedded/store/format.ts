@@ -57,6 +57,7 @@ export function openDatabase(dataDir: string, role: Role): { sql: Sqlite; unlock
     sql = explained(file, () => new Sqlite(file, role === "writer" ? SETTINGS : `${SETTINGS} BEGIN;`));
     const version = sql.all<{ user_version: number }>("PRAGMA user_version")[0]?.user_version ?? 0;
     if (version > FORMAT_VERSION) throw newerData(dataDir, `format ${version}; this one reads ${FORMAT_VERSION}`);
+    if (version === 0 && role === "reader") throw new Error(`${dataDir} holds no data.`);
     if (version === 0) sql.exec(`BEGIN; ${TABLES} PRAGMA user_version = ${FORMAT_VERSION}; COMMIT;`);
     return { sql, unlock };
   } catch (error) {

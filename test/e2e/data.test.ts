@@ -21,6 +21,8 @@ test("a running server's export restores it, and moves it to another machine wit
   expect(files).toBe(1);
   expect(JSON.stringify(await readZip(zip))).not.toContain(JSON.parse(readFileSync(keys, "utf8")).env.ENCRYPTION_KEY);
   expect(await refusal(machine, "export", zip)).toContain("add --force");
+  expect(await refusal(machine, "export", "-")).toContain("cannot go to standard output");
+  expect(await refusal(machine, "import", world.dir)).toContain("is a folder");
   expect(await refusal(machine, "import", zip, "--replace")).toContain("is in use by `slipway start`");
   await world.cli("issue", "create", "--project", "ENG", "--title", "Later");
   await world.stopServer();
