@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { count } from "../convex/domain/words";
 import type { Totals } from "../embedded/snapshot";
 import type { ServerKeys } from "./keys";
 
@@ -13,6 +14,5 @@ export function fingerprint({ env }: ServerKeys): string {
 }
 
 export function describeTotals({ documents, files }: Totals): string {
-  const count = (number: number, noun: string) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
   return `${count(documents, "document")} and ${count(files, "file")}`;
 }

@@ -4,6 +4,7 @@ import { hostname, userInfo } from "node:os";
 import { type FunctionArgs, type FunctionReturnType, getFunctionName } from "convex/server";
 import { internal } from "../convex/_generated/api";
 import { clerkSources, clerkVariables } from "../convex/domain/clerk";
+import { newSecret } from "../convex/domain/credential";
 import { isEmail } from "../convex/domain/input";
 import { LIMITS } from "../convex/domain/limits";
 import { signInPath } from "../convex/domain/names";
@@ -100,11 +101,16 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   description = `\`slipway start\` at ${url}`;
 
   const setup = internal.setup.ownThisMachine;
+  const [name, fresh] = [hostname().slice(0, LIMITS.nameLength), { owner: newSecret(), host: newSecret() }];
   const args: FunctionArgs<typeof setup> = {
-    owner: { ...localPerson(), secret: keys.ownerSecret },
-    ...(options.host && { host: { name: hostname().slice(0, LIMITS.nameLength), secret: keys.hostSecret } }),
+    owner: { ...localPerson(), secret: keys.ownerSecret, replacement: fresh.owner },
+    ...(options.host && { host: { name, secret: keys.hostSecret, replacement: fresh.host } }),
   };
-  const { code, ...workspace } = (await backend.run(getFunctionName(setup), args)) as FunctionReturnType<typeof setup>;
+  const answer = (await backend.run(getFunctionName(setup), args)) as FunctionReturnType<typeof setup>;
+  const { code, replaced, ...workspace } = answer;
+  if (replaced.owner) keys.ownerSecret = fresh.owner;
+  if (replaced.host) keys.hostSecret = fresh.host;
+  if (replaced.owner || replaced.host) writeJson(keysPath(home), keys);
   saveLogin(home, { url, publicUrl, secret: keys.ownerSecret, ...workspace });
 
   const enrolment = { url, secret: keys.hostSecret };

@@ -2,7 +2,7 @@ import { v } from "convex/values";
 import { requireAtMost } from "./domain/input";
 import { LIMITS } from "./domain/limits";
 import { vReport } from "./domain/report";
-import { hostMutation, hostQuery, leaseMutation, leaseQuery } from "./model/access";
+import { findLeasedRun, hostMutation, hostQuery, leaseMutation, leaseQuery, vLeaseArgs } from "./model/access";
 import { deriveCheckpointKey } from "./model/keys";
 import { claimRun } from "./model/leases";
 import { inboxOf, isFinished, orderFor, recapOf } from "./model/orders";
@@ -44,9 +44,25 @@ export const answer = leaseQuery({
   },
 });
 
+const vBatch = v.object({ from: v.number(), to: v.number(), reports: v.array(vReport) });
+
 export const report = leaseMutation({
-  args: { from: v.number(), to: v.number(), reports: v.array(vReport) },
+  args: vBatch.fields,
   handler: (ctx, batch) => applyReports(ctx, batch),
+});
+
+/** The same for several runs at once. The answer for a run that the host does not hold is null. */
+export const reportTogether = hostMutation({
+  args: { batches: v.array(vBatch.extend(vLeaseArgs.fields)) },
+  handler: async (ctx, { batches }) => {
+    requireAtMost("batches", batches.length, LIMITS.concurrency);
+    const answers: (number | null)[] = [];
+    for (const batch of batches) {
+      const run = await findLeasedRun(ctx, ctx.host, batch);
+      answers.push(run && (await applyReports({ ...ctx, run }, batch)));
+    }
+    return answers;
+  },
 });
 
 export const checkpointKey = leaseQuery({

@@ -1,7 +1,7 @@
 import { v } from "convex/values";
 import type { Id } from "./_generated/dataModel";
 import { internalMutation, type MutationCtx } from "./_generated/server";
-import { SLIPWAY, signInPath } from "./domain/names";
+import { REVIEWER, SLIPWAY, signInPath } from "./domain/names";
 import { findCredential, revokeCredential } from "./model/credentials";
 import { addDevice, issueSignInLink } from "./model/devices";
 import { enrolHost } from "./model/hosts";
@@ -17,7 +17,7 @@ async function firstWorkspace(ctx: MutationCtx, { name = "", email }: typeof vPr
   const first = await ctx.db.query("workspaces").first();
   if (first) return first._id;
   // The name comes from the machine's git settings, and must not keep a server from starting.
-  const profile = parseProfile({ name: ["", SLIPWAY].includes(name.trim()) ? "Owner" : name, email });
+  const profile = parseProfile({ name: ["", SLIPWAY, REVIEWER].includes(name.trim()) ? "Owner" : name, email });
   return createWorkspace(ctx, "Team", await ctx.db.insert("users", profile));
 }
 
@@ -36,28 +36,36 @@ export const ownerLink = internalMutation({
   },
 });
 
+/** A secret that no longer stands may have been revoked because it leaked, so its `replacement` is registered instead. */
+const vSecrets = v.object({ secret: v.string(), replacement: v.optional(v.string()) });
+type Secrets = typeof vSecrets.type;
+
 /** The machine stays with its person for as long as they are an owner, and then passes to another. */
-async function signMachineIn(ctx: MutationCtx, workspaceId: Id<"workspaces">, secret: string): Promise<Id<"users">> {
-  const known = await findCredential(ctx, secret);
+async function signMachineIn(ctx: MutationCtx, workspaceId: Id<"workspaces">, secrets: Secrets): Promise<Id<"users">> {
+  const known = await findCredential(ctx, secrets.secret);
   if (known?.holder.kind === "person" && (await holdsRole(ctx, workspaceId, known.holder.userId, "owner"))) {
     return known.holder.userId;
   }
   if (known) await revokeCredential(ctx, known._id);
   const userId = await firstOwnerOf(ctx, workspaceId);
-  await addDevice(ctx, userId, secret, "Command line on the server");
+  await addDevice(ctx, userId, secrets.replacement ?? secrets.secret, "Command line on the server");
   return userId;
 }
 
 /** Signs this machine in as the owner, enrols its host, and returns a code for the owner's browser. */
 export const ownThisMachine = internalMutation({
   args: {
-    owner: v.object({ ...vProfile.fields, secret: v.string() }),
-    host: v.optional(v.object({ name: v.string(), secret: v.string() })),
+    owner: vSecrets.extend(vProfile.fields),
+    host: v.optional(vSecrets.extend({ name: v.string() })),
   },
   handler: async (ctx, { owner, host }) => {
     const workspaceId = await firstWorkspace(ctx, owner);
-    const ownerId = await signMachineIn(ctx, workspaceId, owner.secret);
-    if (host && !(await findCredential(ctx, host.secret))) await enrolHost(ctx, { workspaceId, ownerId }, host);
-    return linkFor(ctx, workspaceId, ownerId);
+    const ownerId = await signMachineIn(ctx, workspaceId, owner);
+    const isGone = async ({ secret }: Secrets): Promise<boolean> => !(await findCredential(ctx, secret));
+    const replaced = { owner: await isGone(owner), host: host !== undefined && (await isGone(host)) };
+    if (host && replaced.host) {
+      await enrolHost(ctx, { workspaceId, ownerId }, { name: host.name, secret: host.replacement ?? host.secret });
+    }
+    return { ...(await linkFor(ctx, workspaceId, ownerId)), replaced };
   },
 });

@@ -4,6 +4,7 @@ import { versionProblem } from "../convex/domain/version";
 import { Backend } from "./backend";
 import { Claims } from "./claims";
 import { Cleanup } from "./cleanup";
+import { SharedCourier } from "./courier";
 import { hostFolders, shortHash } from "./folders";
 import { requireFormat } from "./format";
 import { Mirror } from "./git/mirror";
@@ -13,7 +14,7 @@ import type { Host } from "./run/context";
 import { type Confinement, probeConfinement } from "./sandbox/confinement";
 import { endMarkedProcesses } from "./sandbox/processes";
 import { Spares } from "./spares/pool";
-import { Locks, unlessAborted, within } from "./waiting";
+import { Locks, Turns, unlessAborted, within } from "./waiting";
 
 export interface HostOptions extends Pick<HostProfile, "version" | "concurrency" | "shared"> {
   /** A real path, which no other host is using. */
@@ -59,11 +60,8 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     mark,
     log,
     outboxFolder: folders.outbox(secret),
-    courier: {
-      send: (batch) => backend.client.mutation(api.runs.report, batch),
-      gapMs: new URL(url).hostname.endsWith(".convex.cloud") ? METERED_GAP_MS : 0,
-      warn: log,
-    },
+    courier: new SharedCourier(backend, new URL(url).hostname.endsWith(".convex.cloud") ? METERED_GAP_MS : 0, log),
+    routineSaves: new Turns(),
     folderLocks: new Locks(),
     spares: new Spares({ backend, log, discarded: () => cleanup.emptyTrashSoon() }),
     mirrorOf(remote) {

@@ -8,9 +8,11 @@ import type { Report } from "../convex/domain/report";
 
 export type Lease = { runId: Id<"runs">; fence: number };
 
+export type Batch = Lease & { from: number; to: number; reports: Report[] };
+
 export interface Courier {
   /** Resolves to the number of the last report that the backend has applied. */
-  send(batch: Lease & { from: number; to: number; reports: Report[] }): Promise<number>;
+  send(batch: Batch): Promise<number>;
   /** The least time between batches, for a backend that bills each call. */
   gapMs: number;
   warn(message: string): void;

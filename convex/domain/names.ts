@@ -7,7 +7,8 @@ export const REVIEWER = "The reviewer";
 
 export function parsePersonName(input: string): string {
   const name = parseLine("name", input);
-  if (name === SLIPWAY || name === REVIEWER) throw invalid(`The name ${name} marks what is automatic. Choose another.`);
+  if (name === SLIPWAY || name === REVIEWER)
+    throw invalid(`The name ${name} marks automatic messages. Choose another.`);
   return name;
 }
 

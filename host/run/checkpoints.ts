@@ -11,7 +11,7 @@ import { captureWork } from "../checkpoint/capture";
 import { inspect } from "../checkpoint/inspect";
 import { editLedger, readLedger } from "../checkpoint/ledger";
 import { packFiles } from "../checkpoint/tar";
-import { Turns } from "../waiting";
+import { Turns, within } from "../waiting";
 import type { Run } from "./context";
 import type { Inbox } from "./inbox";
 import type { Workplace } from "./prepare";
@@ -19,10 +19,17 @@ import type { Workplace } from "./prepare";
 /** Under the limit of one upload. */
 const PART_BYTES = 16 * 1024 * 1024;
 
+/** So that every run of a full host begins its save within the period. */
+const LONGEST_TURN_MS = 250;
+
 /** Saves a run's unpublished work and its session to the backend, from which any host can go on. */
 export class Checkpoints {
   private readonly saves = new Turns();
-  private readonly timer = setInterval(() => void this.save(), TIMES.checkpoint);
+  private readonly timer = setInterval(
+    () => void this.run.host.routineSaves.take(() => this.saveInTurn()),
+    TIMES.checkpoint,
+  );
+  private closed = false;
   private queued?: Promise<void>;
   private saved = "";
   private complaint = "";
@@ -44,8 +51,13 @@ export class Checkpoints {
 
   /** Saves for the last time. */
   close(): Promise<void> {
+    this.closed = true;
     clearInterval(this.timer);
     return this.save();
+  }
+
+  private async saveInTurn(): Promise<void> {
+    if (!this.closed) await within(LONGEST_TURN_MS, this.save());
   }
 
   private async upload(): Promise<void> {

@@ -14,7 +14,7 @@ import type { Spares } from "../spares/pool";
 import { Masker } from "../transcript/mask";
 import type { Sink } from "../transcript/tool";
 import { TranscriptWriter } from "../transcript/writer";
-import { type Locks, unlessAborted } from "../waiting";
+import { type Locks, type Turns, unlessAborted } from "../waiting";
 import { LEASE_LOST, type RunEnd } from "./end";
 
 export type Order = NonNullable<FunctionReturnType<typeof api.runs.claim>>;
@@ -33,6 +33,8 @@ export interface Host {
   mirrorOf(url: string): Mirror;
   /** By issue folder, which a run and the clean-up must not use at once. */
   folderLocks: Locks;
+  /** Starting a process holds this one up, so runs that began together take turns to begin their periodic checkpoints. */
+  routineSaves: Turns;
   spares: Spares;
   log(message: string): void;
 }

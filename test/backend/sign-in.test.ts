@@ -95,3 +95,15 @@ it("sets a machine up once, however often it starts", async () => {
   expect(await owner.ask(api.hosts.list)).toHaveLength(1);
   expect(await owner.ask(api.workspaces.members)).toHaveLength(1);
 });
+
+it("never signs the server's machine in again with a secret that was revoked", async () => {
+  const { t } = await team();
+  const [secret, replacement] = [newSecret(), newSecret()];
+  const start = (owner) => t.mutation(internal.setup.ownThisMachine, { owner });
+  await start({ secret });
+  expect((await start({ secret, replacement })).replaced.owner).toBe(false);
+  await (await signIn(t, secret)).mutation(api.auth.signOut, {});
+  expect((await start({ secret, replacement })).replaced.owner).toBe(true);
+  expect(await t.action(api.auth.token, { secret })).toBeNull();
+  await signIn(t, replacement);
+});

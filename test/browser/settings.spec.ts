@@ -82,10 +82,10 @@ test("a repository is picked from a list, and its automation is saved", async ({
 });
 
 test("a paused project shows its last run draining", async ({ owner, team, world }) => {
-  await world.addRepository("OPS");
-  const key = await world.startIssue([PAUSE], { project: "OPS" });
+  await world.addRepository("DRAIN");
+  const key = await world.startIssue([PAUSE], { project: "DRAIN" });
   await world.waitForStatus(key, "in-progress");
-  await owner.goto(`${team.boardUrl}/settings/projects/OPS`);
+  await owner.goto(`${team.boardUrl}/settings/projects/DRAIN`);
   const state = region(owner, "Pause").getByRole("status");
   await button(owner, "Pause project").click();
   await expect(state).toHaveText("Paused and draining: 1 run left.");

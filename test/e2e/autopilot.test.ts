@@ -47,12 +47,12 @@ test("on Autopilot an issue is planned, built, fixed, reviewed and merged with n
   const dependent = await world.startIssue([{ say: "My turn." }], { blockedBy: [issue], automation });
   const { checkout } = await world.foldersOf(issue);
 
-  // The stand-in runs in this process, so this comes before the merge, which is a second after the review.
-  const isApproved = () => github.pullRequests(REPOSITORY)[0] && github.reviews(REPOSITORY, 1).length === 2;
-  await until(isApproved, async () => JSON.stringify(await world.view(issue)), 200_000);
-  expect(existsSync(checkout)).toBe(true);
-  await github.pushCommit(REPOSITORY, "main", { "README.md": "theirs" });
-  await world.waitForStatus(issue, "merged");
+  let hadCheckout = false;
+  github.beforeNext(/^PUT .*\/merge$/, () => {
+    hadCheckout = existsSync(checkout);
+    return github.pushCommit(REPOSITORY, "main", { "README.md": "theirs" });
+  });
+  await world.waitFor(issue, ({ status }) => status === "merged", 200_000);
 
   const attempts = (await client.query(api.reviews.list, { ...scope, issue })).reverse();
   expect(
@@ -79,7 +79,7 @@ test("on Autopilot an issue is planned, built, fixed, reviewed and merged with n
   ]);
   const onMain = (path: string) => github.readFile(REPOSITORY, "main", path);
   expect(["total.txt", "unit.txt", "README.md"].map(onMain)).toEqual(["899", "cents", "both"]);
-  await until(() => !existsSync(checkout));
+  await until(() => hadCheckout && !existsSync(checkout));
 
   await world.waitForText(dependent, "My turn.");
   expect(await world.waitForStatus("ENG-3", "merged")).toMatchObject({ title: `Document ${issue}: Round down` });

@@ -1,10 +1,10 @@
 import { FileText, Image, Paperclip } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { formatBytes, isImage } from "../../convex/domain/files";
+import { count } from "../../convex/domain/words";
 import { IconButton } from "../ui/button";
 import { Refusal, Spinner } from "../ui/states";
 import { RemoveButton } from "../ui/token-input";
-import { count } from "../ui/words";
 import type { Uploads } from "./use-uploads";
 
 export function AttachButton({ uploads }: { uploads: Uploads }): ReactNode {

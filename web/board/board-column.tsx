@@ -22,6 +22,8 @@ const WHEN_EMPTY: Record<Column, string> = {
   done: "Merged and closed issues end here.",
 };
 
+const FIRST = [0];
+
 interface BoardColumnProps extends Omit<ViewProps, "lanes"> {
   lane: Lane;
   /** Set while a card from another column is being dragged. */
@@ -53,6 +55,8 @@ export function BoardColumn({ lane, selection, actions, narrowed, drop }: BoardC
             as="ul"
             item="li"
             data={cards}
+            // A card that has just moved is the first, and would otherwise wait a frame for the list to be measured.
+            keepMounted={cards.length > 0 ? FIRST : undefined}
             onScroll={() => isNearEnd(list.current) && loadMore?.()}
           >
             {(card) => <BoardCard key={card._id} card={card} selected={selection.has(card)} actions={actions} />}

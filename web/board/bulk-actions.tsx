@@ -1,6 +1,7 @@
 import { Bot, CircleDot, CircleUserRound, ListChecks, Plus, SignalHigh, Tag, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { oneLine } from "../../convex/domain/input";
+import { capitalize, count } from "../../convex/domain/words";
 import type { Card } from "../backend/types";
 import { statusItems } from "../pickers/status-menu";
 import { Button, IconButton } from "../ui/button";
@@ -8,7 +9,6 @@ import { Chooser } from "../ui/chooser";
 import type { Choice } from "../ui/chooser-dialog";
 import { useCommands } from "../ui/commands";
 import type { Option } from "../ui/picker";
-import { capitalize, count } from "../ui/words";
 import { keyInHand, stepAlong } from "./card-focus";
 import type { Change } from "./change-cards";
 import { useFacetOptions } from "./facet-options";

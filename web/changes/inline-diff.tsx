@@ -1,9 +1,9 @@
 import { type ReactNode, useMemo } from "react";
+import { count } from "../../convex/domain/words";
 import { useHighlight } from "../markdown/code";
 import { classes } from "../ui/classes";
 import { inOrder } from "../ui/in-order";
 import { ScrollBox } from "../ui/scroll-box";
-import { count } from "../ui/words";
 import { DiffLine } from "./diff-line";
 import { parseFileDiff } from "./patch";
 

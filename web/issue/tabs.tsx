@@ -1,11 +1,11 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation, useSearchParams } from "wouter";
 import { issuePath } from "../../convex/domain/names";
+import { capitalize } from "../../convex/domain/words";
 import type { Issue } from "../backend/types";
 import { DiffStat } from "../changes/diff-line";
 import { classes } from "../ui/classes";
 import { useCommands } from "../ui/commands";
-import { capitalize } from "../ui/words";
 import { useWorkspace } from "../workspace/workspace";
 
 /** Details is a tab only where there is no room for the sidebar. */

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { PRIORITIES, type Priority } from "../../convex/domain/scheduling";
+import { capitalize } from "../../convex/domain/words";
 import { PriorityIcon } from "../ui/icons";
 import { Picker, type PickerProps } from "../ui/picker";
-import { capitalize } from "../ui/words";
 
 export const PRIORITY_OPTIONS = PRIORITIES.map((value) => ({
   value,

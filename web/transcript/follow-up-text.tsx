@@ -1,9 +1,9 @@
 import { UnfoldVertical } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
+import { count } from "../../convex/domain/words";
 import { readBlocks } from "../markdown/blocks";
 import { Markdown } from "../markdown/markdown";
 import { inOrder } from "../ui/in-order";
-import { count } from "../ui/words";
 
 /** What Slipway wrote to the agent. It quotes logs and reviews in code blocks. */
 export function FollowUpText({ text }: { text: string }): ReactNode {

@@ -3,11 +3,11 @@ import { Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../../convex/_generated/api";
 import { listed } from "../../convex/domain/pullRequest";
+import { count } from "../../convex/domain/words";
 import { convex } from "../backend/client";
 import { useCommands } from "../ui/commands";
 import { Refusal } from "../ui/states";
 import { useAttempt } from "../ui/use-attempt";
-import { count } from "../ui/words";
 import { useWorkspace } from "./workspace";
 
 /** Says that the workspace is paused, or else which projects are. */

@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
 import { createContext, type ReactNode, use, useState } from "react";
 import { Link } from "wouter";
+import { count } from "../../convex/domain/words";
 import type { Membership } from "../backend/types";
 import { InboxLink } from "../inbox/inbox-link";
 import { PaletteButton } from "../palette/palette-button";
@@ -9,7 +10,6 @@ import { Button, iconButtonClass, Key } from "../ui/button";
 import { classes } from "../ui/classes";
 import { useCommands } from "../ui/commands";
 import { onDemand } from "../ui/on-demand";
-import { count } from "../ui/words";
 import { PageBoundary } from "./page-boundary";
 import { settingsPath } from "./paths";
 import { PauseBanner } from "./pause-banner";

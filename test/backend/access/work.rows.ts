@@ -90,6 +90,11 @@ export const rows = {
   "runs:checkpointKey": underLease(),
   "runs:inbox": underLease(),
   "runs:recap": underLease(),
+  "runs:reportTogether": {
+    entitled: HOLDER,
+    args: (s) => ({ batches: [{ ...s.lease, from: 4, to: 4, reports: [{ type: "session", sessionId: "new" }] }] }),
+    quiet: [null],
+  },
   "runs:answer": underLease(() => ({ key: "q" })),
   "runs:report": underLease(() => ({ from: 4, to: 4, reports: [{ type: "session", sessionId: "new" }] })),
   "upload by a person": inWorkspace(MEMBERS),

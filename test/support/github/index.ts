@@ -58,6 +58,7 @@ export async function startGitHub({ dir, token = randomToken("ghp") }: { dir: st
     gitAccess,
     deliveries: webhook.deliveries,
     failNext: traffic.failNext,
+    beforeNext: traffic.beforeNext,
     ...accountActs(site),
     ...repositoryActs(site, dir),
     ...peopleActs(site),

@@ -21,11 +21,16 @@ export function watchTraffic() {
   const requests: RecordedRequest[] = [];
   const faults: { matcher: Matcher; status: number; times: number; afterEffect: boolean }[] = [];
 
+  const interludes = new Map<Matcher, () => unknown>();
+
   const middleware: MiddlewareHandler = async (c, next) => {
     const { method } = c.req;
     const isRest = c.req.path.startsWith(`${API_PATH}/`);
     const path = c.req.path.slice(isRest ? API_PATH.length : 0);
     const body = isRest ? await c.req.json().catch(() => undefined) : undefined;
+    for (const [matcher, act] of interludes) {
+      if (matches(`${method} ${path}`, matcher) && interludes.delete(matcher)) await act();
+    }
     const fault = faults.find(({ matcher, times }) => times > 0 && matches(`${method} ${path}`, matcher));
     if (fault) fault.times--;
     if (!fault || fault.afterEffect) await next();
@@ -45,7 +50,10 @@ export function watchTraffic() {
     };
   }
 
-  return { middleware, requests, failNext };
+  /** Acts once, just before the next such request is answered. */
+  const beforeNext = (matcher: Matcher, act: () => unknown): void => void interludes.set(matcher, act);
+
+  return { middleware, requests, failNext, beforeNext };
 }
 
 function matches(line: string, matcher: Matcher): boolean {

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { api } from "../../../convex/_generated/api";
 import { agentLabel } from "../../../convex/domain/names";
 import type { HostAgent, HostProfile } from "../../../convex/domain/scheduling";
+import { count } from "../../../convex/domain/words";
 import { convex } from "../../backend/client";
 import type { Host } from "../../backend/types";
 import { IssueLink } from "../../issue/issue-link";
@@ -13,7 +14,6 @@ import { AgentIcon } from "../../ui/icons";
 import { Callout, Refusal } from "../../ui/states";
 import { formatTime } from "../../ui/time";
 import { useAttempt } from "../../ui/use-attempt";
-import { count } from "../../ui/words";
 import { useWorkspace } from "../../workspace/workspace";
 import { HostActions } from "./host-actions";
 

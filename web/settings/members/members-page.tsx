@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { count } from "../../../convex/domain/words";
 import { Callout, Loading } from "../../ui/states";
-import { count } from "../../ui/words";
 import { useWorkspace } from "../../workspace/workspace";
 import { PageHeading, Section } from "../parts";
 import { Rows } from "../rows";

@@ -1,6 +1,6 @@
 import type { Role } from "../../../convex/domain/roles";
+import { capitalize } from "../../../convex/domain/words";
 import type { Option } from "../../ui/picker";
-import { capitalize } from "../../ui/words";
 
 const HINTS: Record<Role, string> = {
   viewer: "Reads everything",
