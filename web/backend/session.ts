@@ -2,7 +2,7 @@ import { ConvexHttpClient } from "convex/browser";
 import { useMemo, useSyncExternalStore } from "react";
 import { api } from "../../convex/_generated/api";
 import { TIMES } from "../../convex/domain/limits";
-import { BACKEND_URL } from "./client";
+import { BACKEND_URL, convex } from "./client";
 
 const SECRET_KEY = "slipway:secret";
 const LONGEST_RETRY_MS = 5000;
@@ -57,6 +57,19 @@ export async function currentToken(): Promise<string | null> {
   return latest?.secret === readSecret() && latest.staleAt > Date.now() ? latest.token : freshToken();
 }
 
+// The first token and the socket are asked for now, so that they arrive while the first render runs.
+let first: { secret: string | null; token: Promise<string | null> } | undefined = {
+  secret: readSecret(),
+  token: freshToken(),
+};
+convex.connectionState();
+
+function nextToken(): Promise<string | null> {
+  const early = first?.secret === readSecret() ? first.token : undefined;
+  first = undefined;
+  return early ?? freshToken();
+}
+
 interface DeviceAuth {
   isLoading: boolean;
   isAuthenticated: boolean;
@@ -67,7 +80,7 @@ interface DeviceAuth {
 export function useDeviceAuth(): DeviceAuth {
   const secret = useSyncExternalStore(watchSecret, readSecret);
   return useMemo(
-    () => ({ isLoading: false, isAuthenticated: secret !== null, fetchAccessToken: () => freshToken() }),
+    () => ({ isLoading: false, isAuthenticated: secret !== null, fetchAccessToken: () => nextToken() }),
     [secret],
   );
 }
