@@ -10,6 +10,7 @@ import { Mirror } from "../../host/git/mirror";
 import { type Host, type Order, Run } from "../../host/run/context";
 import { STOPPED } from "../../host/run/end";
 import { perform } from "../../host/run/perform";
+import { Turns } from "../../host/waiting";
 import { buildScriptedAgent, type Step, script } from "../support/agent";
 import { startGitHub } from "../support/github";
 
@@ -51,6 +52,7 @@ function startRun(steps: Step[], { agent = "scripted", setupScript = undefined a
     log() {},
     folders,
     confinement: { kind: "trusted" },
+    routineSaves: new Turns(),
     courier: {
       async send(batch: { to: number; reports: Report[] }) {
         reports.push(...batch.reports);
