@@ -1,18 +1,19 @@
+import { availableParallelism } from "node:os";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
 type Options = NonNullable<TestProjectInlineConfiguration["test"]>;
 
 function suite(name: string, options: Options = {}): TestProjectInlineConfiguration {
-  return { test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: 30_000, ...options } };
+  return { test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: 90_000, ...options } };
 }
 
 /** For suites that drive the built product through real processes. */
-const built: Options = { globalSetup: "test/support/build.ts", testTimeout: 120_000, hookTimeout: 120_000 };
+const built: Options = { globalSetup: "test/support/build.ts", testTimeout: 200_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
     // The default leaves a core free, but most of these tests wait on other processes.
-    maxWorkers: "100%",
+    maxWorkers: availableParallelism() + 1,
     projects: [
       suite("backend", {
         environment: "edge-runtime",

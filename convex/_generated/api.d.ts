@@ -57,6 +57,7 @@ import type * as domain_verdict from "../domain/verdict.js";
 import type * as domain_version from "../domain/version.js";
 import type * as domain_webhookBodies from "../domain/webhookBodies.js";
 import type * as domain_webhooks from "../domain/webhooks.js";
+import type * as domain_words from "../domain/words.js";
 import type * as files from "../files.js";
 import type * as github_access from "../github/access.js";
 import type * as github_app from "../github/app.js";
@@ -232,6 +233,7 @@ declare const fullApi: ApiFromModules<{
   "domain/version": typeof domain_version;
   "domain/webhookBodies": typeof domain_webhookBodies;
   "domain/webhooks": typeof domain_webhooks;
+  "domain/words": typeof domain_words;
   files: typeof files;
   "github/access": typeof github_access;
   "github/app": typeof github_app;

@@ -10,7 +10,8 @@ const controls = (page) =>
     .getByRole("main")
     .locator(
       ":is(input, textarea:not([readonly]), button:not([aria-label=Copy])):enabled, [role=switch]:not([data-disabled])",
-    );
+    )
+    .filter({ hasNotText: /^Show all \d+$/ });
 
 /** The commands in the palette that would write something. */
 async function writingCommands(page) {

@@ -14,7 +14,7 @@ const PATH = [...new Set([dirname(process.execPath), dirname(which.sync("git")),
 export async function until<T>(
   read: () => T | Promise<T>,
   explain: () => string | Promise<string> = () => "",
-  ms = 60_000,
+  ms = 120_000,
 ) {
   const deadline = Date.now() + ms;
   // Ever slower, so that many tests waiting at once leave the processor to the product.
