@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
 type Options = NonNullable<TestProjectInlineConfiguration["test"]>;
@@ -13,7 +12,7 @@ const built: Options = { globalSetup: "test/support/build.ts", testTimeout: 200_
 export default defineConfig({
   test: {
     // The default leaves a core free, but most of these tests wait on other processes.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: "100%",
     projects: [
       suite("backend", {
         environment: "edge-runtime",
