@@ -1,6 +1,6 @@
 import { agentLabel } from "../convex/domain/names";
 import { errorMessage } from "../convex/domain/refusal";
-import type { RunningHost } from "../host";
+import type { HostFacts } from "../host";
 import { printable } from "./output";
 
 // What the two long-running commands share.
@@ -16,6 +16,13 @@ export function log(message: string): void {
   console.error(`${new Date().toTimeString().slice(0, 8)} ${printable(message)}`);
 }
 
+/** One run's stray failure must not take the backend and every other run with it. */
+export function logStrayFailures(write: typeof log): void {
+  process.on("unhandledRejection", (error) =>
+    write(`Unexpected error: ${error instanceof Error ? error.stack : errorMessage(error)}`),
+  );
+}
+
 /** Aborts on the first signal to stop. A second one ends the process at once. */
 export function shutdownSignal(): AbortController {
   const shutdown = new AbortController();
@@ -27,10 +34,7 @@ export function shutdownSignal(): AbortController {
     shutdown.abort(new Error("Interrupted."));
   };
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, interrupted);
-  // One run's stray failure must not take the backend and every other run with it.
-  process.on("unhandledRejection", (error) =>
-    log(`Unexpected error: ${error instanceof Error ? error.stack : errorMessage(error)}`),
-  );
+  logStrayFailures(log);
   process.stderr.on("error", () => {});
   return shutdown;
 }
@@ -40,12 +44,12 @@ export async function untilAborted(signal: AbortSignal): Promise<void> {
 }
 
 /** How agents will run, and which of them cannot. */
-export function hostSummary({ confinement, profile }: RunningHost): string[] {
+export function hostSummary({ profile, noSandbox }: HostFacts): string[] {
   const safety = {
     sandbox: "Agents run in a sandbox.",
     trusted: "Agents run with no sandbox and ask nothing.",
-    asking: `No sandbox, so agents ask on the board before each command. ${"reason" in confinement ? confinement.reason : ""}`,
+    asking: `No sandbox, so agents ask on the board before each command. ${noSandbox}`,
   };
   const agents = profile.agents.map(({ name, problem }) => problem ?? `${agentLabel(name)} is ready.`);
-  return [safety[confinement.kind], ...agents];
+  return [safety[profile.confinement], ...agents];
 }

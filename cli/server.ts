@@ -9,9 +9,8 @@ import { isEmail } from "../convex/domain/input";
 import { LIMITS } from "../convex/domain/limits";
 import { signInPath } from "../convex/domain/names";
 import { pagePolicy } from "../convex/domain/pagePolicy";
-import { errorMessage, refusalOf } from "../convex/domain/refusal";
 import { type Embedded, startEmbedded } from "../embedded";
-import { type RunningHost, startHost } from "../host";
+import type { RunningHost } from "../host";
 import { writeJson } from "../host/json-file";
 import { hostVariables } from "../host/sandbox/environment";
 import { version } from "../package.json";
@@ -21,6 +20,7 @@ import { backupsPath, dataPath } from "./data";
 import { ownEnrolmentPath } from "./enrolment";
 import { keysPath, loadKeys } from "./keys";
 import { holdLock } from "./lock";
+import { startOwnHost } from "./own-host";
 
 export interface ServerOptions {
   home: string;
@@ -29,7 +29,7 @@ export interface ServerOptions {
   listen: string;
   port: number;
   publicUrl?: string;
-  host?: { concurrency: number; trustAgents: boolean };
+  host?: { program: string; concurrency: number; trustAgents: boolean };
   signal: AbortSignal;
 }
 
@@ -115,26 +115,10 @@ export async function startServer(options: ServerOptions): Promise<Server> {
 
   const enrolment = { url, secret: keys.hostSecret };
   if (options.host) writeJson(ownEnrolmentPath(home), enrolment);
-  // The board outlives its own host, since the board is where a ban is lifted.
-  const onRefused = (error: Error): undefined => {
-    log(`This machine's host takes no more work: ${errorMessage(error)}`);
-    void host?.stop();
-  };
   let host: RunningHost | undefined;
   if (options.host) {
-    const settings = {
-      ...options.host,
-      ...enrolment,
-      slipwayHome: home,
-      version,
-      shared: false,
-      signal,
-      log,
-      onRefused,
-    };
-    host = await startHost(settings).catch((error: Error) =>
-      refusalOf(error) ? onRefused(error) : Promise.reject(error),
-    );
+    const { program, ...choices } = options.host;
+    host = await startOwnHost(program, { ...choices, ...enrolment, slipwayHome: home, version, shared: false }, signal);
   }
   return {
     backend,

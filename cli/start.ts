@@ -42,15 +42,17 @@ async function start(options: Options): Promise<void> {
     listen: options.listen.trim(),
     port: options.port,
     publicUrl: options.publicUrl ? parseOrigin(options.publicUrl) : undefined,
-    host: options.host ? { concurrency: options.concurrency, trustAgents: options.trustAgents ?? false } : undefined,
+    host: options.host
+      ? { program: built("own-host.mjs"), concurrency: options.concurrency, trustAgents: options.trustAgents ?? false }
+      : undefined,
     signal,
   });
 
-  if (host) sweepIfKilled(host.mark);
+  if (host) sweepIfKilled(host.facts.mark);
 
   if (options.json) console.log(JSON.stringify({ url: publicUrl, signInUrl }));
   else {
-    const notes = (host ? hostSummary(host) : []).map((line) => paint("dim", `  ${line}`));
+    const notes = (host ? hostSummary(host.facts) : []).map((line) => paint("dim", `  ${line}`));
     const link = `  Sign in with this link, which works once:\n  ${paint("cyan", signInUrl)}`;
     console.log(
       ["", `  ${paint("bold", "Slipway")} is running at ${publicUrl}`, "", link, "", ...notes, ""].join("\n"),

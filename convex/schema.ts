@@ -179,7 +179,11 @@ export default defineSchema({
     key: v.string(),
     seq: v.number(),
     position: v.number(),
-    content: v.union(v.object({ entry: vEntry, at: v.number() }), v.object({ more: v.string() })),
+    content: v.union(
+      v.object({ entry: vEntry, at: v.number() }),
+      /** Appends numbered from `from`. `cuts` are where the later ones begin, and `seq` leaves room for more. */
+      v.object({ more: v.string(), from: v.optional(v.number()), cuts: v.optional(v.array(v.number())) }),
+    ),
   })
     .index("by_seq", ["transcriptId", "seq"])
     .index("by_position", ["transcriptId", "position"])

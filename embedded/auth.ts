@@ -5,7 +5,8 @@ import { discoverKeySet, loadKeySet, normalizeIssuer } from "./key-sets";
 import { isObject, type JsonObject } from "./values/json";
 
 export interface Identity {
-  /** What `getUserIdentity()` returns, as JSON. It stays the same when a token is renewed. */
+  /** What `getUserIdentity()` returns. It stays the same when a token is renewed. */
+  user: JsonObject;
   json: string;
   expiresAt: number;
 }
@@ -70,7 +71,7 @@ export class Auth {
     const claims = Object.entries(payload as JsonObject).filter(([name]) => !REGISTERED_CLAIMS.has(name));
     const named = custom ? flatten(claims) : claims.map(([name, value]) => [OIDC_NAMES.get(name) ?? name, value]);
     const user = { ...Object.fromEntries(named), tokenIdentifier: `${issuer}|${subject}`, issuer, subject };
-    return { json: JSON.stringify(user), expiresAt: (exp + CLOCK_TOLERANCE_S) * 1000 };
+    return { user, json: JSON.stringify(user), expiresAt: (exp + CLOCK_TOLERANCE_S) * 1000 };
   }
 
   /** Tokens that arrive together share one discovery. One that fails is tried again by the next token. */

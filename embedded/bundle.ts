@@ -1,10 +1,19 @@
 import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { unsupported } from "./errors";
 
 const SOURCE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 const USE_NODE = /^\s*["']use node["'];?\s*$/m;
+
+const directSyscalls: Plugin = {
+  name: "direct-syscalls",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /convex.dist.esm.server.impl.syscall\.js$/ }, async () => ({
+      contents: await readFile(new URL("functions/direct-syscalls.ts", import.meta.url)),
+      loader: "ts",
+    })),
+};
 
 /** Bundles a convex folder into the body of a function, which a `Deployment` calls with Convex's globals. */
 export async function bundleFunctions(dir: string): Promise<string> {
@@ -47,6 +56,7 @@ async function loader(root: string, files: string[]): Promise<string> {
     target: "node20",
     conditions: ["convex", "module"],
     define: { "process.env.NODE_ENV": '"production"' },
+    plugins: [directSyscalls],
     logLevel: "silent",
   });
   return `() => {\n${outputFiles.map((file) => file.text).join("")}return bundled.default;\n}`;

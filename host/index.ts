@@ -11,7 +11,7 @@ import { Mirror } from "./git/mirror";
 import { Outbox } from "./outbox";
 import { Presence } from "./presence";
 import type { Host } from "./run/context";
-import { type Confinement, probeConfinement } from "./sandbox/confinement";
+import { probeConfinement } from "./sandbox/confinement";
 import { endMarkedProcesses } from "./sandbox/processes";
 import { Spares } from "./spares/pool";
 import { Locks, Turns, unlessAborted, within } from "./waiting";
@@ -29,11 +29,16 @@ export interface HostOptions extends Pick<HostProfile, "version" | "concurrency"
   onRefused(error: Error): void;
 }
 
-export interface RunningHost {
-  confinement: Confinement;
+export interface HostFacts {
   profile: HostProfile;
+  /** Why its agents have to ask, if they do. */
+  noSandbox?: string;
   /** Begins the mark on every process that this host starts. */
   mark: string;
+}
+
+export interface RunningHost {
+  facts: HostFacts;
   stop(): Promise<void>;
 }
 
@@ -112,7 +117,8 @@ export async function startHost(options: HostOptions): Promise<RunningHost> {
     await backend.close();
   };
   let stopping: Promise<void> | undefined;
-  return { confinement, profile, mark, stop: () => (stopping ??= stop()) };
+  const noSandbox = confinement.kind === "asking" ? confinement.reason : undefined;
+  return { facts: { profile, noSandbox, mark }, stop: () => (stopping ??= stop()) };
 }
 
 function ageError(version: string, oldest: string): Error | undefined {

@@ -13,6 +13,8 @@ export type Batch = Lease & { from: number; to: number; reports: Report[] };
 export interface Courier {
   /** Resolves to the number of the last report that the backend has applied. */
   send(batch: Batch): Promise<number>;
+  /** Streaming text waits for this before it is made into a batch, which then holds all that has come meanwhile. */
+  turn?(): Promise<void>;
   /** The least time between batches, for a backend that bills each call. */
   gapMs: number;
   warn(message: string): void;
@@ -138,6 +140,7 @@ export class Outbox {
     // After a failure, reports go one at a time until the batch that failed is through.
     let [failures, refusals, suspectUpTo] = [0, 0, 0];
     while (this.waiting.length > 0) {
+      if (this.waiting[0]?.report.type === "more") await this.courier.turn?.();
       const reports = this.nextBatch().slice(0, this.acknowledged < suspectUpTo ? 1 : undefined);
       const range = { from: this.acknowledged + 1, to: this.acknowledged + reports.length };
       const sent = refusals >= REFUSALS_BEFORE_SKIPPING ? reports.map(standIn) : coalesce(reports);

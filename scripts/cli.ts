@@ -34,7 +34,7 @@ export async function buildCli(root: string, outdir: string): Promise<void> {
   });
   await build({
     ...shared,
-    entryPoints: deferred,
+    entryPoints: { ...deferred, "own-host": "cli/own-host/thread.ts" },
     format: "esm",
     alias: convexClient("index.js"),
     splitting: true,

@@ -21,7 +21,7 @@ const server = await startServer({
   listen: "127.0.0.1",
   port: 0,
   publicUrl: `http://127.0.0.1:${WEB_PORT}`,
-  host: { concurrency: DEFAULT_CONCURRENCY, trustAgents: false },
+  host: { program: join(ROOT, "scripts/dev-host.mjs"), concurrency: DEFAULT_CONCURRENCY, trustAgents: false },
   signal,
 });
 
@@ -43,7 +43,7 @@ web.watcher.add(functionsDir).on("all", (event, path) => {
     );
 });
 
-const notes = server.host ? hostSummary(server.host) : [];
+const notes = server.host ? hostSummary(server.host.facts) : [];
 console.log([`Sign in at ${server.signInUrl}`, `Data is in ${process.env.SLIPWAY_HOME}`, ...notes].join("\n"));
 await untilAborted(signal);
 await Promise.all([server.stop(), web.close()]);

@@ -49,9 +49,11 @@ async function run({ concurrency, shared = false, trustAgents = false }: Options
     log,
     onRefused,
   }).catch((error: unknown) => (signal.aborted ? process.exit() : Promise.reject(error)));
-  sweepIfKilled(host.mark);
+  sweepIfKilled(host.facts.mark);
   console.log(
-    [`Taking ${shared ? "everyone's" : "your"} issues, ${concurrency} at a time.`, ...hostSummary(host)].join("\n"),
+    [`Taking ${shared ? "everyone's" : "your"} issues, ${concurrency} at a time.`, ...hostSummary(host.facts)].join(
+      "\n",
+    ),
   );
   await untilAborted(signal);
   await host.stop();

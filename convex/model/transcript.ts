@@ -13,8 +13,13 @@ function lastRow(ctx: QueryCtx, transcriptId: TranscriptId): Promise<StoredRow |
     .first();
 }
 
+function latestSeqIn({ seq, content }: StoredRow): number {
+  return "more" in content ? (content.from ?? seq) + (content.cuts?.length ?? 0) : seq;
+}
+
 async function lastSeq(ctx: QueryCtx, transcriptId: TranscriptId): Promise<number> {
-  return (await lastRow(ctx, transcriptId))?.seq ?? 0;
+  const last = await lastRow(ctx, transcriptId);
+  return last ? latestSeqIn(last) : 0;
 }
 
 function rowsOfEntry(ctx: QueryCtx, transcriptId: TranscriptId, key: string) {
@@ -23,7 +28,7 @@ function rowsOfEntry(ctx: QueryCtx, transcriptId: TranscriptId, key: string) {
 
 /** Writes an entry's whole state, in the place of whatever it held before. This is also what compacts a message. */
 export async function putEntry(ctx: MutationCtx, transcriptId: TranscriptId, key: string, entry: Entry): Promise<void> {
-  const seq = (await lastSeq(ctx, transcriptId)) + 1;
+  const seq = ((await lastRow(ctx, transcriptId))?.seq ?? 0) + 1;
   const old = await rowsOfEntry(ctx, transcriptId, key).take(2 * ROWS_PER_ENTRY);
   for (const row of old) await ctx.db.delete(row._id);
   const [first] = old;
@@ -37,6 +42,9 @@ export async function putEntry(ctx: MutationCtx, transcriptId: TranscriptId, key
   });
 }
 
+/** Appends share a document up to this size, since changing one costs far less than inserting and later deleting one. */
+const SHARED = { appends: 32, characters: 1000 };
+
 export async function extendEntry(
   ctx: MutationCtx,
   transcriptId: TranscriptId,
@@ -46,30 +54,43 @@ export async function extendEntry(
   const last = await lastRow(ctx, transcriptId);
   const latest = last?.key === key ? last : await rowsOfEntry(ctx, transcriptId, key).order("desc").first();
   if (!last || !latest) return;
-  const seq = last.seq + 1;
-  await ctx.db.insert("transcriptRows", { transcriptId, key, seq, position: latest.position, content: { more } });
+  const { content } = last;
+  if (latest === last && "more" in content && latestSeqIn(last) < last.seq) {
+    const cuts = [...(content.cuts ?? []), content.more.length];
+    const grown = { ...content, more: content.more + more, cuts };
+    if (grown.more.length <= SHARED.characters) return ctx.db.patch(last._id, { content: grown });
+  }
+  await ctx.db.insert("transcriptRows", {
+    transcriptId,
+    key,
+    seq: last.seq + SHARED.appends,
+    position: latest.position,
+    content: { more, from: last.seq + 1 },
+  });
 }
 
 const PAGE_ENTRIES = 60;
 const PAGE_CHARACTERS = 400_000;
 
-function toRow({ seq, position, content }: StoredRow): Row {
-  return { seq, position, ...content };
+function toRows({ seq, position, content }: StoredRow): Row[] {
+  if ("entry" in content) return [{ seq, position, ...content }];
+  const { more, from = seq, cuts = [] } = content;
+  return [0, ...cuts].map((start, index) => ({ seq: from + index, position, more: more.slice(start, cuts[index]) }));
 }
 
-const sizeOf = (row: StoredRow): number => JSON.stringify(row.content).length;
+const sizeOf = ({ content }: StoredRow): number => ("more" in content ? content.more : JSON.stringify(content)).length;
 
 export async function rowsAfter(ctx: QueryCtx, transcriptId: TranscriptId, after: number): Promise<Row[]> {
   const rows: Row[] = [];
   let size = 0;
-  for await (const row of ctx.db
+  for await (const stored of ctx.db
     .query("transcriptRows")
     .withIndex("by_seq", (q) => q.eq("transcriptId", transcriptId).gt("seq", after))) {
-    rows.push(toRow(row));
-    size += sizeOf(row);
-    if (rows.length === TAIL_ROWS || size > PAGE_CHARACTERS) break;
+    rows.push(...toRows(stored).filter(({ seq }) => seq > after));
+    size += sizeOf(stored);
+    if (rows.length >= TAIL_ROWS || size > PAGE_CHARACTERS) break;
   }
-  return rows;
+  return rows.slice(0, TAIL_ROWS);
 }
 
 export interface Page {
@@ -88,7 +109,7 @@ async function takePage(stored: AsyncIterable<StoredRow>): Promise<{ rows: Row[]
         return { rows, next: row.position };
       entries++;
     }
-    rows.push(toRow(row));
+    rows.push(...toRows(row));
     size += sizeOf(row);
   }
   return { rows };

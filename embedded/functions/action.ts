@@ -57,10 +57,6 @@ export class Action extends Execution {
   syscall(op: string, args: unknown): unknown {
     return dispatch(SYSCALLS, this, op, args);
   }
-
-  async asyncSyscall(op: string, args: unknown): Promise<unknown> {
-    return this.syscall(op, args);
-  }
 }
 
 /** Calls a function from outside any transaction, and resolves with its result as JSON. */
@@ -73,7 +69,7 @@ export function runFunction(backend: Backend, kind: FunctionKind, call: Call, ca
 
 function calling(kind: FunctionKind) {
   return ({ backend, caller }: Action, args: { name?: string; args: JSONValue }) =>
-    runFunction(backend, kind, { path: targetOf(args), args: args.args }, caller);
+    runFunction(backend, kind, { path: targetOf(args), args: args.args }, caller).then(JSON.parse);
 }
 
 const SYSCALLS: Syscalls<Action> = {
@@ -82,19 +78,19 @@ const SYSCALLS: Syscalls<Action> = {
   "1.0/actions/action": calling("action"),
   "1.0/getUserIdentity"({ caller, authError }) {
     if (authError) throw authError;
-    return caller.identity?.json ?? "null";
+    return caller.identity && { ...caller.identity.user };
   },
   "1.0/actions/schedule": ({ backend, caller }, args: ScheduleArgs) =>
-    backend.engine.write(() => JSON.stringify(scheduleJob(backend, args, caller))),
+    backend.engine.write(() => scheduleJob(backend, args, caller)),
   "1.0/actions/cancel_job": ({ backend }, { id }: { id: string }) =>
-    backend.engine.write(() => cancelJob(backend.store, id)).then(() => "null"),
+    backend.engine.write(() => cancelJob(backend.store, id)),
   "1.0/storageGenerateUploadUrl": ({ backend }) => uploadUrl(backend),
   "1.0/storageGetUrl": ({ backend }, { storageId }: StorageArgs) =>
     backend.engine.read(() => fileUrl(backend, storageId)),
   "1.0/storageGetMetadata": ({ backend }, { storageId }: StorageArgs) =>
     backend.engine.read(() => fileMetadata(backend, storageId)),
   "1.0/storageDelete": ({ backend }, { storageId }: StorageArgs) =>
-    backend.engine.write(() => backend.files.delete(storageId)).then(() => "null"),
+    backend.engine.write(() => backend.files.delete(storageId)),
   "storage/storeBlob"({ backend }, { blob, options }: { blob: Blob; options?: { sha256?: string } }) {
     if (!(blob instanceof Blob)) throw new Error("storage.store() takes a Blob.");
     return backend.files.save(blob.stream(), blob.type, options?.sha256);

@@ -1,6 +1,6 @@
 import type { JSONValue } from "convex/values";
 import type { Table } from "../store/catalog";
-import { idRange, type Row } from "../store/ranges";
+import type { Row } from "../store/ranges";
 import { type JsonObject, kindOf, orMissing } from "../values/json";
 import type { Syscalls } from "./execution";
 import { type PageArgs, paginate } from "./paginate";
@@ -14,20 +14,20 @@ interface Target {
   isSystem?: boolean;
 }
 
-/** Stored documents are already JSON, so they are spliced into replies without being parsed. */
 export const readSyscalls: Syscalls<Transaction> = {
-  "1.0/get": (tx, target: Target) => read(tx, target).row?.json ?? "null",
-  "1.0/db/normalizeId": ({ backend }, { table, idString }: { table: string; idString: string }) =>
-    JSON.stringify({ id: backend.store.catalog.tableOf(idString)?.name === table ? idString : null }),
+  "1.0/get": (tx, target: Target) => read(tx, target).row?.document ?? null,
+  "1.0/db/normalizeId": ({ backend }, { table, idString }: { table: string; idString: string }) => ({
+    id: backend.store.catalog.tableOf(idString)?.name === table ? idString : null,
+  }),
   "1.0/queryStream"(tx, { query }: { query: SerializedQuery }) {
     tx.scans.set(++tx.scanCount, new Scan(tx.backend.store, tx.usage, query));
-    return `{"queryId":${tx.scanCount}}`;
+    return { queryId: tx.scanCount };
   },
   "1.0/queryStreamNext"({ scans }, { queryId }: { queryId: number }) {
     const row = scans.get(queryId)?.next();
-    return `{"value":${row?.json ?? null},"done":${!row}}`;
+    return { value: row?.document ?? null, done: !row };
   },
-  "1.0/queryCleanup": ({ scans }, { queryId }: { queryId: number }) => String(scans.delete(queryId)),
+  "1.0/queryCleanup": ({ scans }, { queryId }: { queryId: number }) => scans.delete(queryId),
   "1.0/queryPage": (tx, args: PageArgs) => paginate(tx, args),
 };
 
@@ -37,18 +37,21 @@ export const writeSyscalls: Syscalls<Transaction> = {
     tx.usage.spend("documents written");
     const { id, size } = store.insert(store.catalog.table(table), fieldsOf(value));
     spendBytes(tx, size);
-    return JSON.stringify({ _id: id });
+    return { _id: id };
   },
   "1.0/shallowMerge": (tx, args: Target & { value: JSONValue }) =>
     replace(tx, args, (row) => {
-      const merged = Object.entries<JSONValue>({ ...JSON.parse(row.json), ...fieldsOf(args.value) });
-      return Object.fromEntries(merged.filter(([, value]) => orMissing(value) !== undefined));
+      const merged = { ...row.document };
+      for (const [name, value] of Object.entries(fieldsOf(args.value))) {
+        if (orMissing(value) === undefined) delete merged[name];
+        else merged[name] = value;
+      }
+      return merged;
     }),
   "1.0/replace": (tx, args: Target & { value: JSONValue }) => replace(tx, args, () => fieldsOf(args.value)),
   "1.0/remove"(tx, target: Target) {
     const { table, row } = readForWrite(tx, target);
     tx.backend.store.delete(table, row);
-    return "null";
   },
 };
 
@@ -62,9 +65,9 @@ function read({ backend: { store }, usage }: Transaction, target: Target): { tab
   if (table.name.startsWith("_") !== isSystem) {
     throw new Error("System tables are read-only and are read through db.system. Other tables are not.");
   }
-  const range = idRange(table.index("by_id"), id);
-  usage.readRange(range);
-  const [row] = store.scan(range, "asc", 1);
+  const { range, rows } = store.lookUp(table, id);
+  usage.readRange({ ...range });
+  const [row] = rows;
   if (row) usage.readDocument(row.size);
   return { table, row };
 }
@@ -76,10 +79,9 @@ function readForWrite(tx: Transaction, target: Target): { table: Table; row: Row
   return { table, row };
 }
 
-function replace(tx: Transaction, target: Target, fields: (row: Row) => JsonObject): string {
+function replace(tx: Transaction, target: Target, fields: (row: Row) => JsonObject): void {
   const { table, row } = readForWrite(tx, target);
   spendBytes(tx, tx.backend.store.replace(table, row, fields(row)));
-  return "null";
 }
 
 /** The write has been made by the time its size is known, so the function may not catch this limit and commit. */

@@ -13,12 +13,16 @@ export abstract class Execution {
   abstract readonly inTransaction: boolean;
   abstract now(): number;
   abstract syscall(op: string, args: unknown): unknown;
-  abstract asyncSyscall(op: string, args: unknown): Promise<unknown>;
 
   constructor(
     readonly path: string,
     readonly log: Log,
   ) {}
+
+  /** For an operation whose answer may be a promise. */
+  asyncSyscall(op: string, args: unknown): unknown {
+    return this.syscall(op, args);
+  }
 
   /** Where a request for `url` is really sent. */
   route(url: string): string {

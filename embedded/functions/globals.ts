@@ -58,9 +58,8 @@ function currentAction(feature: string): Execution {
 const never = () => new Promise<never>(() => {});
 
 const syscalls = {
-  syscall: (op: string, args: string) => current("the database").syscall(op, JSON.parse(args)),
-  asyncSyscall: (op: string, args: string) => syscalls.jsSyscall(op, JSON.parse(args)),
-  jsSyscall(op: string, args: unknown) {
+  syscall: (op: string, args: unknown) => current("the database").syscall(op, args),
+  asyncSyscall(op: string, args: unknown) {
     const execution = current("a function's context");
     return execution.ended ? never() : execution.asyncSyscall(op, args);
   },

@@ -1,6 +1,7 @@
 import { createCipheriv, createHmac } from "node:crypto";
 import { FunctionError } from "../errors";
 import { LIMITS } from "../limits";
+import type { JsonObject } from "../values/json";
 import type { Key } from "../values/keys";
 import { Scan, type SerializedQuery } from "./scan";
 import type { Transaction } from "./transaction";
@@ -20,10 +21,10 @@ const SPLIT_FRACTION = 0.75;
 const SEAL_BYTES = 16;
 
 /**
- * One page, as JSON. Once its end is known, from `endCursor` or the journal, a page is the whole interval up to that
+ * One page. Once its end is known, from `endCursor` or the journal, a page is the whole interval up to that
  * end, so that neighbouring pages grow and shrink without gaps.
  */
-export function paginate({ backend: { store }, usage, journal }: Transaction, args: PageArgs): string {
+export function paginate({ backend: { store }, usage, journal }: Transaction, args: PageArgs): JsonObject {
   if (journal.next !== null) throw new Error("A function can run only one paginated query.");
   if (!(args.pageSize >= 1)) throw new Error("A page must ask for at least one document.");
   const rowLimit = Math.min(args.maximumRowsRead ?? Infinity, usage.remaining("documents read"));
@@ -38,7 +39,7 @@ export function paginate({ backend: { store }, usage, journal }: Transaction, ar
   if (start) scan.startAfter(start);
   if (end) scan.stopAt(end);
 
-  const page: string[] = [];
+  const page: JsonObject[] = [];
   const scanned: Key[] = [];
   let bytes = 0;
   let finished = start === END;
@@ -51,20 +52,20 @@ export function paginate({ backend: { store }, usage, journal }: Transaction, ar
     if (!row) break;
     scanned.push(row.key);
     bytes += row.size;
-    if (scan.accepts(row)) page.push(row.json);
+    if (scan.accepts(row)) page.push(row.document);
   }
 
   const position = end ?? (finished ? END : (scanned.at(-1) ?? END));
   const middle = scanned.length > 2 ? scanned[scanned.length >> 1] : undefined;
   const fullness = Math.max(scanned.length / rowLimit, bytes / byteLimit, page.length / LIMITS.arrayItems);
   journal.next = cursors.seal(position);
-  const rest = JSON.stringify({
+  return {
+    page,
     isDone: position === END,
     continueCursor: journal.next,
     splitCursor: middle ? cursors.seal(middle) : null,
     pageStatus: cutShort ? "SplitRequired" : fullness > SPLIT_FRACTION ? "SplitRecommended" : null,
-  });
-  return `{"page":[${page.join(",")}],${rest.slice(1)}`;
+  };
 }
 
 /**

@@ -1,9 +1,9 @@
 import type { JSONValue } from "convex/values";
-import type { Range, Row } from "../store/ranges";
+import type { Order, Range, Row } from "../store/ranges";
 import type { Store } from "../store/store";
 import { after, type Key } from "../values/keys";
 import { matches } from "./filter";
-import { type Order, openSource, type SerializedSource, type Source } from "./source";
+import { openSource, type SerializedSource, type Source } from "./source";
 import type { Usage } from "./usage";
 
 export interface SerializedQuery {
@@ -74,8 +74,7 @@ export class Scan {
     return row;
   }
 
-  accepts(row: Row): boolean {
-    const document = this.operators.some((operator) => "filter" in operator) && JSON.parse(row.json);
+  accepts({ document }: Row): boolean {
     return this.operators.every((operator) =>
       "filter" in operator ? matches(operator.filter, document) : operator.limit-- > 0,
     );

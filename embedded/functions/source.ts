@@ -1,12 +1,10 @@
 import { LIMITS } from "../limits";
 import type { Table } from "../store/catalog";
-import { type Bound, idRange, type Range, type Row, rangeOf } from "../store/ranges";
+import { type Bound, idRange, type Order, type Range, type Row, rangeOf } from "../store/ranges";
 import type { Hit, SearchFilter, SearchIndex } from "../store/search";
 import type { Store } from "../store/store";
 import { after } from "../values/keys";
 import type { Usage } from "./usage";
-
-export type Order = "asc" | "desc";
 
 export type SerializedSource =
   | { type: "FullTableScan"; tableName: string; order: Order | null }
@@ -61,7 +59,7 @@ function openSearch(store: Store, usage: Usage, table: Table, index: SearchIndex
           `A search scanned too many documents (limit: ${LIMITS.search.results}). Take fewer, or filter.`,
         );
       }
-      if (row) usage.readRange(idRange(table.index("by_id"), JSON.parse(row.json)._id));
+      if (row) usage.readRange(idRange(table.index("by_id"), row.document._id));
     },
   };
 }

@@ -1,6 +1,7 @@
 import type { Backend } from "../backend";
 import type { StoredFile } from "../files";
 import { STORAGE } from "../store/catalog";
+import type { JsonObject } from "../values/json";
 
 export interface StorageArgs {
   storageId: string;
@@ -11,18 +12,18 @@ export function findFile({ store, files }: Backend, id: string): StoredFile | un
   return files.find("id", id);
 }
 
-export function fileUrl(backend: Backend, id: string): string {
+export function fileUrl(backend: Backend, id: string): string | null {
   const file = findFile(backend, id);
-  return JSON.stringify(file ? `${backend.origin}/api/storage/${file.uuid}` : null);
+  return file ? `${backend.origin}/api/storage/${file.uuid}` : null;
 }
 
-export function fileMetadata(backend: Backend, storageId: string): string {
+export function fileMetadata(backend: Backend, storageId: string): JsonObject | null {
   const file = findFile(backend, storageId);
-  if (!file) return "null";
+  if (!file) return null;
   const sha256 = Buffer.from(file.sha256, "base64").toString("hex");
-  return JSON.stringify({ storageId, sha256, size: file.size, contentType: file.contentType ?? null });
+  return { storageId, sha256, size: file.size, contentType: file.contentType ?? null };
 }
 
 export function uploadUrl({ origin, files }: Backend): string {
-  return JSON.stringify(`${origin}/api/storage/upload?token=${files.uploadToken()}`);
+  return `${origin}/api/storage/upload?token=${files.uploadToken()}`;
 }

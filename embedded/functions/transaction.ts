@@ -11,14 +11,9 @@ import { dispatch, Execution, type Syscalls, targetOf } from "./execution";
 import type { Scan } from "./scan";
 import { fileMetadata, fileUrl, type StorageArgs, uploadUrl } from "./storage";
 import { Usage } from "./usage";
+import { watch } from "./watchdog";
 
 type Kind = "query" | "mutation";
-
-/**
- * A function that stays unsettled while the event loop runs for this long awaits something that will never happen.
- * Ticks are counted, and not time, so that one long stall of the process fails nobody.
- */
-const STUCK = { ticks: 10, tickMs: LIMITS.transactionMs / 10 };
 
 /** One query or mutation. Run it within a job of the engine: a write, if it is a mutation. */
 export class Transaction extends Execution {
@@ -48,15 +43,14 @@ export class Transaction extends Execution {
   async run(): Promise<string> {
     const { deployment, store } = this.backend;
     const earlierWrites = store.changes.length;
-    let ticks = 0;
-    const watchdog = setInterval(() => ++ticks >= STUCK.ticks && this.fail(timedOut()), STUCK.tickMs);
+    const unwatch = watch(() => this.fail(timedOut()));
     try {
       const json = await this.enter(() => deployment.invoke(this.kind, this.call, this.caller, store.catalog));
       if (this.usage.outOfTime) throw timedOut();
       return json;
     } finally {
-      clearInterval(watchdog);
-      await this.queue;
+      unwatch();
+      if (this.queue) await this.queue;
       if (this.depth === 0) {
         trace(() => ({
           kind: this.kind,
@@ -77,7 +71,7 @@ export class Transaction extends Execution {
     return this.usage.offTheClock(() => dispatch(SYSCALLS[this.kind], this, op, args));
   }
 
-  async asyncSyscall(op: string, args: unknown): Promise<unknown> {
+  override asyncSyscall(op: string, args: unknown): unknown {
     if (!this.queue && op !== "1.0/runUdf") return this.syscall(op, args);
     return new Promise((resolve, reject) => {
       const tail = Promise.resolve(this.queue).then(async () => {
@@ -117,12 +111,15 @@ const querySyscalls: Syscalls<Transaction> = {
   ...readSyscalls,
   "1.0/getUserIdentity"({ usage, caller }) {
     usage.readIdentity = true;
-    return caller.identity?.json ?? "null";
+    return caller.identity && { ...caller.identity.user };
   },
-  "1.0/runUdf"(tx, args: { udfType: Kind | "snapshotQuery"; name?: string; args: JSONValue }) {
+  "1.0/runUdf"(
+    tx,
+    args: { udfType: Kind | "snapshotQuery"; name?: string; args: JSONValue; transactionLimits?: unknown },
+  ) {
     if (args.udfType === "snapshotQuery") throw unsupported("useStaleSnapshot");
-    if ("transactionLimits" in args) throw unsupported("transactionLimits");
-    return tx.runNested(args.udfType, { path: targetOf(args), args: args.args });
+    if (args.transactionLimits) throw unsupported("transactionLimits");
+    return tx.runNested(args.udfType, { path: targetOf(args), args: args.args }).then(JSON.parse);
   },
   "1.0/storageGetUrl"(tx, { storageId }: StorageArgs) {
     watchFile(tx, storageId);
@@ -139,17 +136,13 @@ const mutationSyscalls: Syscalls<Transaction> = {
   ...writeSyscalls,
   "1.0/schedule"({ backend, usage, caller }, args: ScheduleArgs) {
     usage.spend("functions scheduled");
-    return JSON.stringify(scheduleJob(backend, args, caller));
+    return scheduleJob(backend, args, caller);
   },
-  "1.0/cancel_job"({ backend }, { id }: { id: string }) {
-    cancelJob(backend.store, id);
-    return "null";
-  },
+  "1.0/cancel_job": ({ backend }, { id }: { id: string }) => cancelJob(backend.store, id),
   "1.0/storageGenerateUploadUrl": ({ backend }) => uploadUrl(backend),
   "1.0/storageDelete"({ backend, usage }, { storageId }: StorageArgs) {
     usage.spend("documents written");
     backend.files.delete(storageId);
-    return "null";
   },
 };
 

@@ -28,6 +28,7 @@ export interface Index {
 export const STORAGE = "_storage";
 export const JOBS = "_scheduled_functions";
 
+export const INDEX_PREFIX_BYTES = 6;
 export const FIRST_USER_TABLE = 10_001;
 const IDENTIFIER = /^[a-zA-Z]\w{0,63}$/;
 
@@ -96,7 +97,7 @@ export class Table {
   }
 
   private prefixFor(definition: string): Key {
-    return createHash("sha256").update(`${this.name}:${definition}`).digest().toString("latin1", 0, 6);
+    return createHash("sha256").update(`${this.name}:${definition}`).digest().toString("latin1", 0, INDEX_PREFIX_BYTES);
   }
 }
 

@@ -5,7 +5,7 @@ import { Catalog, type Schema } from "./catalog";
 import { isNewer, newerData } from "./format";
 import { keyParts, toBlob } from "./ranges";
 import { SearchIndex } from "./search";
-import type { Document, Store } from "./store";
+import type { Store } from "./store";
 
 const digestOf = (schema: Schema | undefined) =>
   createHash("sha256")
@@ -42,8 +42,7 @@ export async function migrate(store: Store, schema: Schema | undefined, release:
     for (const index of missingSearch) index.create(sql);
     if (check || added.length > 0) {
       for await (const rows of store.batches(table))
-        for (const { json, rowid } of rows) {
-          const document: Document = JSON.parse(json);
+        for (const { document, rowid } of rows) {
           const { _id, _creationTime, ...fields } = document;
           if (check) validate(`The schema cannot change: document ${_id} in "${table.name}"`, check, fields, catalog);
           store.addEntries(

@@ -10,12 +10,21 @@ export interface Range {
   end: Key;
 }
 
-export interface Row {
+export type Order = "asc" | "desc";
+
+export type Document = JsonObject & { _id: string; _creationTime: number };
+
+/** Cached and shared, so nothing may change it. */
+export interface Stored {
   rowid: number;
-  /** The row's key in the index that it was read from. */
-  key: Key;
   size: number;
   json: string;
+  document: Document;
+}
+
+export interface Row extends Stored {
+  /** The row's key in the index that it was read from. */
+  key: Key;
 }
 
 /** One written document: the keys that it had and has, in every index of its table. */

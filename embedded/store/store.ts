@@ -1,18 +1,28 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { JSONValue } from "convex/values";
 import { isDiskFull } from "../errors";
 import { LIMITS } from "../limits";
 import { newId } from "../values/ids";
-import { type JsonObject, measure } from "../values/json";
+import { fieldAt, type JsonObject, measure } from "../values/json";
 import { after, type Key } from "../values/keys";
 import { validate } from "../values/validators";
 import { Catalog, type Table } from "./catalog";
 import { openDatabase, type Role } from "./format";
-import { type Change, idRange, keyParts, type Range, type Row, rangeOf, toBlob } from "./ranges";
-import { ScanCache } from "./scan-cache";
+import {
+  type Change,
+  type Document,
+  idRange,
+  keyParts,
+  type Order,
+  type Range,
+  type Row,
+  rangeOf,
+  type Stored,
+  toBlob,
+} from "./ranges";
+import { ScanCache, type Scanned } from "./scan-cache";
 import type { Hit } from "./search";
 import type { Sqlite } from "./sqlite";
-
-export type Document = JsonObject & { _id: string; _creationTime: number };
 
 /** The gap between neighbouring doubles, for times in milliseconds up to the year 2109. */
 const CREATION_TIME_STEP = 2 ** -11;
@@ -23,6 +33,16 @@ const scanSql = (order: string) => `
   SELECT documents.rowid, key, size, json FROM entries CROSS JOIN documents ON documents.rowid = document
   WHERE key >= ? AND key < ? ORDER BY key ${order} LIMIT ?`;
 const SCAN = { asc: scanSql("ASC"), desc: scanSql("DESC") };
+
+type OnDisk = Omit<Stored, "document">;
+
+const rowAt = (key: Key, { rowid, size, json }: OnDisk): Row => ({
+  rowid,
+  key,
+  size,
+  json,
+  document: JSON.parse(json),
+});
 
 /** Documents and their index entries. Only the engine's current job may use it. */
 export class Store {
@@ -104,16 +124,21 @@ export class Store {
     }
   }
 
-  scan(range: Range, order: "asc" | "desc", limit: number): readonly Row[] {
-    const { start, end } = range;
-    const name = `${order} ${limit} ${start.length} ${start}${end}`;
-    const cached = this.cache.get(name);
-    if (cached) return cached;
+  scan(range: Range, order: Order, limit: number): readonly Row[] {
+    const name = `${order} ${limit} ${range.start.length} ${range.start}${range.end}`;
+    return (this.cache.get(name) ?? this.read(name, range, order, limit)).rows;
+  }
+
+  /** The document with an id of this table, if there is one, and the range that was read to find it. */
+  lookUp(table: Table, id: string): Scanned {
+    return this.cache.get(id) ?? this.read(id, idRange(table.index("by_id"), id), "asc", 1);
+  }
+
+  private read(name: string, range: Range, order: Order, limit: number): Scanned {
     const rows = this.sql
-      .all<Omit<Row, "key"> & { key: ArrayBuffer }>(SCAN[order], [toBlob(start), toBlob(end), limit])
-      .map((row) => ({ ...row, key: Buffer.from(row.key).toString("latin1") }));
-    this.cache.set(name, range, rows);
-    return rows;
+      .all<OnDisk & { key: ArrayBuffer }>(SCAN[order], [toBlob(range.start), toBlob(range.end), limit])
+      .map((row) => rowAt(Buffer.from(row.key).toString("latin1"), row));
+    return this.cache.set(name, { range, order, limit, rows });
   }
 
   /** A whole table, oldest first. */
@@ -136,8 +161,8 @@ export class Store {
 
   /** Nothing, if the document has been deleted since the search. */
   load({ rowid, key }: Hit): Row[] {
-    const rows = this.sql.all<Omit<Row, "key">>("SELECT rowid, size, json FROM documents WHERE rowid = ?", [rowid]);
-    return rows.map((row) => ({ ...row, key }));
+    const rows = this.sql.all<OnDisk>("SELECT rowid, size, json FROM documents WHERE rowid = ?", [rowid]);
+    return rows.map((row) => rowAt(key, row));
   }
 
   insert(table: Table, fields: JsonObject): { id: string; size: number } {
@@ -161,23 +186,23 @@ export class Store {
     if (!table.recorded) this.sql.run("INSERT OR IGNORE INTO tables VALUES (?, ?, NULL)", [table.name, table.number]);
     const rowid = ++this.lastRowid;
     this.sql.run("INSERT INTO documents VALUES (?, ?, ?)", [rowid, size, json]);
-    this.reindex(table, rowid, undefined, document);
+    this.reindex(table, rowid, undefined, { rowid, size, json, document });
     return { id, size };
   }
 
   /** Returns the new size. Replacing a document with itself is not a write. */
   replace(table: Table, row: Row, fields: JsonObject): number {
-    const before: Document = JSON.parse(row.json);
+    const { rowid, document: before } = row;
     const { document, json, size } = this.prepare(table, fields, before._id, before._creationTime);
     if (json === row.json) return size;
-    this.sql.run("UPDATE documents SET size = ?, json = ? WHERE rowid = ?", [size, json, row.rowid]);
-    this.reindex(table, row.rowid, before, document);
+    this.sql.run("UPDATE documents SET size = ?, json = ? WHERE rowid = ?", [size, json, rowid]);
+    this.reindex(table, rowid, before, { rowid, size, json, document });
     return size;
   }
 
   delete(table: Table, row: Row): void {
     this.sql.run("DELETE FROM documents WHERE rowid = ?", [row.rowid]);
-    this.reindex(table, row.rowid, JSON.parse(row.json), undefined);
+    this.reindex(table, row.rowid, row.document, undefined);
   }
 
   /** For building and dropping indexes, which changes what ranges hold without writing any document. */
@@ -192,26 +217,33 @@ export class Store {
   }
 
   private prepare(table: Table, fields: JsonObject, id: string, creationTime: number) {
-    const { _id = id, _creationTime = creationTime, ...own } = fields;
     const what = `A document in "${table.name}"`;
-    if (_id !== id || _creationTime !== creationTime || Object.keys(own).some((name) => name.startsWith("_"))) {
-      throw new Error(`${what} sets a field that starts with an underscore. Those belong to the system.`);
+    const system: JsonObject = { _creationTime: creationTime, _id: id };
+    const own: JsonObject = {};
+    for (const name of Object.keys(fields).sort()) {
+      if (!name.startsWith("_")) own[name] = fields[name] as JSONValue;
+      else if (fields[name] !== system[name]) {
+        throw new Error(`${what} sets a field that starts with an underscore. Those belong to the system.`);
+      }
     }
-    const sorted = Object.entries({ ...own, _id, _creationTime }).sort(([a], [b]) => (a < b ? -1 : 1));
-    const document = Object.fromEntries(sorted) as Document;
+    const document = { _creationTime: creationTime, _id: id, ...own };
     const size = measure(what, document, table.name.startsWith("_") ? LIMITS.value : LIMITS.document);
     if (table.validator) validate(what, table.validator, own, this.catalog);
     return { document, json: JSON.stringify(document), size };
   }
 
-  private reindex(table: Table, rowid: number, before: Document | undefined, now: Document | undefined): void {
+  private reindex(table: Table, rowid: number, before: Document | undefined, stored: Stored | undefined): void {
+    const now = stored?.document;
     const keys: Key[][] = [];
+    const current: Key[] = [];
     const added: Key[] = [];
     for (const index of table.indexes.values()) {
       const oldParts = before && keyParts(index, before);
-      const newParts = now && keyParts(index, now);
+      const unmoved = before && now && index.fields.every((field) => fieldAt(before, field) === fieldAt(now, field));
+      const newParts = unmoved ? oldParts : now && keyParts(index, now);
       const oldKey = oldParts?.join("");
-      const newKey = newParts?.join("");
+      const newKey = unmoved ? oldKey : newParts?.join("");
+      if (newKey) current.push(newKey);
       if (oldParts) keys.push(oldParts);
       if (oldKey === newKey) continue;
       if (newParts) keys.push(newParts);
@@ -223,7 +255,7 @@ export class Store {
       if (index.update(this.sql, rowid, before, now)) keys.push([index.prefix]);
     }
     const change = { table: table.name, keys };
-    this.cache.forget(change);
+    this.cache.update(change, { rowid, stored, keys: current });
     this.changes.push(change);
   }
 }

@@ -49,8 +49,7 @@ export class LiveQueries {
     let result = this.shared.get(anyoneKey) ?? this.shared.get(callerKey);
     if (!result || result.sharedUntil < Date.now()) {
       if (result) this.shared.delete(result.key);
-      const { readIdentity, ...outcome } = await this.run(subscription, identity);
-      result = { ...outcome, key: readIdentity ? callerKey : anyoneKey, holders: new Set() };
+      result = await this.run(subscription, identity, (readIdentity) => (readIdentity ? callerKey : anyoneKey));
       this.shared.set(result.key, result);
       this.readers.add(result, result.reads);
     } else trace(() => ({ kind: "shared", path: subscription.call.path }));
@@ -79,7 +78,11 @@ export class LiveQueries {
     }
   }
 
-  private async run({ call, journal }: Subscription, identity: Identity | null) {
+  private async run(
+    { call, journal }: Subscription,
+    identity: Identity | null,
+    keyFor: (readIdentity: boolean) => string,
+  ): Promise<Result> {
     const tx = new Transaction(this.backend, "query", call, { identity, internal: false });
     tx.journal.previous = journal;
     const outcome = await tx.run().then(
@@ -88,11 +91,12 @@ export class LiveQueries {
     );
     const { reads, readIdentity, readClock, time } = tx.usage;
     return {
+      key: keyFor(readIdentity),
       reads,
-      readIdentity,
       journal: tx.journal.next,
       fields: `${outcome},"logLines":[],"journal":${JSON.stringify(tx.journal.next)}`,
       sharedUntil: readClock ? time + LIMITS.clockReuseMs : Infinity,
+      holders: new Set(),
     };
   }
 }

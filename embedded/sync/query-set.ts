@@ -16,7 +16,7 @@ export class QuerySet {
   identityVersion = 0;
   private version = 0;
   private callBytes = 0;
-  private sentVersion = JSON.stringify({ querySet: 0, identity: 0, ts: encodeTs(0n) });
+  private sentVersion = this.versionAt(0n);
   private readonly entries = new Map<number, Entry>();
   private readonly stale = new Set<Entry>();
   private readonly removed = new Set<number>();
@@ -74,9 +74,13 @@ export class QuerySet {
       entry.sent = fields;
     }
     const start = this.sentVersion;
-    this.sentVersion = JSON.stringify({ querySet: this.version, identity: this.identityVersion, ts: encodeTs(ts) });
+    this.sentVersion = this.versionAt(ts);
     const versions = `"startVersion":${start},"endVersion":${this.sentVersion}`;
     return `{"type":"Transition",${versions},"modifications":[${modifications.join(",")}]}`;
+  }
+
+  private versionAt(ts: bigint): string {
+    return `{"querySet":${this.version},"identity":${this.identityVersion},"ts":"${encodeTs(ts)}"}`;
   }
 
   private add(id: number, call: Call, journal: string | null): void {

@@ -7,8 +7,6 @@ export type JsonObject = { [field: string]: JSONValue };
 
 type Kind = "null" | "bigint" | "number" | "boolean" | "string" | "bytes" | "array" | "object";
 
-const LONE_SURROGATE = /\p{Surrogate}/u;
-
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -32,6 +30,7 @@ export function orMissing(value: JSONValue): JSONValue | undefined {
 }
 
 export function fieldAt(document: JsonObject, path: string): JSONValue | undefined {
+  if (!path.includes(".")) return Object.hasOwn(document, path) ? document[path] : undefined;
   let value: JSONValue | undefined = document;
   for (const field of path.split(".")) {
     value = isObject(value) && Object.hasOwn(value, field) ? value[field] : undefined;
@@ -47,7 +46,7 @@ export function measure(what: string, root: JSONValue, limit: { bytes: number; d
 
   function sizeOf(value: JSONValue, depth: number): number {
     if (typeof value === "string") {
-      if (LONE_SURROGATE.test(value)) refuse("contains a string that is not valid Unicode (half a surrogate pair)");
+      if (!value.isWellFormed()) refuse("contains a string that is not valid Unicode (half a surrogate pair)");
       return 2 + Buffer.byteLength(value);
     }
     // JSON.parse reads 1e999 as Infinity, which would pass as a number and then be written as null.
@@ -62,9 +61,9 @@ export function measure(what: string, root: JSONValue, limit: { bytes: number; d
       return value.reduce<number>((size, item) => size + sizeOf(item, depth + 1), 2);
     }
     if ("$commitTs" in value) throw unsupported("db.vars.commitTs");
-    const fields = Object.entries(value);
+    const fields = Object.keys(value);
     if (fields.length > LIMITS.objectFields) refuse(`contains an object of more than ${LIMITS.objectFields} fields`);
-    return fields.reduce((size, [name, item]) => size + name.length + 1 + sizeOf(item, depth + 1), 2);
+    return fields.reduce((size, name) => size + name.length + 1 + sizeOf(value[name] as JSONValue, depth + 1), 2);
   }
 
   const size = sizeOf(root, 0);

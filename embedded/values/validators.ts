@@ -1,4 +1,4 @@
-import type { JSONValue, ValidatorJSON } from "convex/values";
+import type { JSONValue, ObjectFieldType, ValidatorJSON } from "convex/values";
 import { unsupported } from "../errors";
 import { type JsonObject, kindOf } from "./json";
 import { encodeKey } from "./keys";
@@ -13,6 +13,8 @@ export function validate(what: string, validator: ValidatorJSON, value: JSONValu
   if (problem) throw new Error(`${what} does not match its validator: value${problem}.`);
 }
 
+const isSame = (a: JSONValue, b: JSONValue) => (typeof b === "string" ? a === b : encodeKey(a) === encodeKey(b));
+
 /** The path to the first part that does not fit, followed by what is wrong with it. */
 function mismatch(validator: ValidatorJSON, value: JSONValue, tables: Tables): string | undefined {
   const kind = kindOf(value);
@@ -22,7 +24,7 @@ function mismatch(validator: ValidatorJSON, value: JSONValue, tables: Tables): s
     case "commitTs":
       throw unsupported("v.commitTs()");
     case "literal":
-      return encodeKey(value) === encodeKey(validator.value) ? undefined : ` is not ${JSON.stringify(validator.value)}`;
+      return isSame(value, validator.value) ? undefined : ` is not ${JSON.stringify(validator.value)}`;
     case "id":
       return typeof value === "string" && tables.tableOf(value)?.name === validator.tableName
         ? undefined
@@ -48,7 +50,8 @@ function mismatch(validator: ValidatorJSON, value: JSONValue, tables: Tables): s
     case "object": {
       if (kind !== "object") break;
       const object = value as JsonObject;
-      for (const [name, { fieldType, optional }] of Object.entries(validator.value)) {
+      for (const name in validator.value) {
+        const { fieldType, optional } = validator.value[name] as ObjectFieldType;
         const item = Object.hasOwn(object, name) ? object[name] : undefined;
         const problem = item === undefined ? !optional && " is missing" : mismatch(fieldType, item, tables);
         if (problem) return `.${name}${problem}`;

@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { finished } from "node:stream/promises";
-import type { Stream } from "@agentclientprotocol/sdk/unstable";
+import type { SessionUpdate, Stream } from "@agentclientprotocol/sdk/unstable";
 import type { Box } from "../sandbox/box";
 import { within } from "../waiting";
 import { messageStream } from "./wire";
@@ -10,7 +10,6 @@ const GRACE_MS = 1000;
 
 /** An agent's process, and the ACP messages on its pipes. */
 export class AgentProcess {
-  readonly stream: Stream;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly exited: Promise<string>;
   /** The end of all that it has printed beside its messages. */
@@ -20,7 +19,7 @@ export class AgentProcess {
   constructor(
     private readonly box: Box,
     command: string[],
-    room: () => Promise<void>,
+    private readonly room: () => Promise<void>,
   ) {
     const child = box.spawn(command);
     this.child = child;
@@ -32,7 +31,12 @@ export class AgentProcess {
     void this.exited.then(() => setTimeout(() => child.stdout.destroy(), GRACE_MS).unref());
     child.stdin.on("error", () => {});
     child.stderr.setEncoding("utf8").on("data", (text: string) => this.overhear(text));
-    this.stream = messageStream(child.stdout, child.stdin, { room, stray: (line) => this.overhear(`${line}\n`) });
+  }
+
+  /** Call once. Streamed text goes to `streamed`, and not into the stream. */
+  messages(streamed: (update: SessionUpdate) => void): Stream {
+    const { child, room } = this;
+    return messageStream(child.stdout, child.stdin, { room, streamed, stray: (line) => this.overhear(`${line}\n`) });
   }
 
   get running(): boolean {

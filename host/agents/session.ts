@@ -80,7 +80,7 @@ export class Session {
         const [option] = kinds.flatMap((kind) => params.options.filter((candidate) => candidate.kind === kind));
         return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
       })
-      .connect(process.stream);
+      .connect(process.messages((update) => this.observe(update)));
   }
 
   /** Resolves to whether the earlier session came back. If not, a new one is open. */

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
-import type { AnyMessage, Stream } from "@agentclientprotocol/sdk/unstable";
+import type { AnyMessage, SessionUpdate, Stream } from "@agentclientprotocol/sdk/unstable";
 
 const MEGABYTE = 1024 * 1024;
 const MESSAGE_BYTES = 32 * MEGABYTE;
@@ -14,6 +14,8 @@ export interface Reader {
   room(): Promise<void>;
   /** A line that is not a message, such as a banner or a prompt to sign in. */
   stray(line: string): void;
+  /** A chunk of streamed text, in order with the messages. */
+  streamed(update: SessionUpdate): void;
 }
 
 /**
@@ -50,14 +52,29 @@ async function* messagesIn(output: Readable, reader: Reader): AsyncGenerator<Any
       throw new Flood("It wrote more than 200 MB or 500,000 lines in a minute.");
     }
 
+    // Text is nearly all messages, and the SDK's checks cost more than recording it. It must not overtake the others.
+    let inTurn = true;
     for (const line of lines) {
       const message = parseMessage(line);
-      if (message) yield message;
-      else reader.stray(line);
+      const update = inTurn && message && textChunkIn(message);
+      if (update) reader.streamed(update);
+      else if (message) {
+        inTurn = false;
+        yield message;
+      } else reader.stray(line);
     }
     await Promise.all([reader.room(), setImmediate()]);
   }
   reader.stray(unfinished);
+}
+
+function textChunkIn(message: AnyMessage): SessionUpdate | undefined {
+  if (!("method" in message) || message.method !== "session/update" || "id" in message) return undefined;
+  const { update } = Object(message.params);
+  const { sessionUpdate, content, messageId } = Object(update);
+  const isChunk = sessionUpdate === "agent_message_chunk" || sessionUpdate === "agent_thought_chunk";
+  const isText = content?.type === "text" && typeof content.text === "string";
+  return isChunk && isText && typeof (messageId ?? "") === "string" ? update : undefined;
 }
 
 function parseMessage(line: string): AnyMessage | undefined {

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, it } from "vitest";
 import { api } from "../../convex/_generated/api";
 import { nextCursor, TranscriptFold } from "../../convex/domain/transcript";
@@ -40,6 +41,37 @@ it("compacts a finished message into one row, in its place", async () => {
   await viewer.receive();
   expect(viewer.texts()).toEqual(expected);
   expect((await owner.ask(api.conversation.latest, { transcriptId })).rows).toHaveLength(3);
+});
+
+it("gives each append once to viewers who join and look at any moments, though appends share documents", async () => {
+  const burst = fc.record({
+    key: fc.constantFrom("a", "a", "b"),
+    text: fc.constantFrom("x", "🙂 ", "y".repeat(300)),
+    times: fc.constantFrom(1, 2, 35),
+    after: fc.constantFrom("nothing", "look", "join", "compact"),
+  });
+  const { owner, working } = await team();
+  const { run } = await working();
+  let round = 0;
+  const property = fc.asyncProperty(fc.array(burst, { minLength: 4, maxLength: 6 }), async (bursts) => {
+    const [said, name] = [{ a: "A", b: "B" }, `${round++}`];
+    await run.report(entry(`${name}a`, "A"), entry(`${name}b`, "B"));
+    const viewers = [await follow(owner, run.transcriptId)];
+    for (const { key, text, times, after } of bursts) {
+      await run.report(...Array(times).fill(more(name + key, text)));
+      said[key] += text.repeat(times);
+      if (after === "look") await viewers[0].receive();
+      if (after === "join") viewers.push(await follow(owner, run.transcriptId));
+      if (after === "compact") await run.report(entry(name + key, said[key]));
+    }
+    for (const viewer of viewers) {
+      await viewer.receive();
+      await viewer.receive();
+      expect(viewer.texts().slice(-2)).toEqual([said.a, said.b]);
+    }
+    await run.report(entry(`${name}a`, ""), entry(`${name}b`, ""));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 8 });
 });
 
 it("keeps apart the entries of two leases that use one key", async () => {

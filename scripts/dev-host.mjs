@@ -1,0 +1,5 @@
+import { register } from "tsx/esm/api";
+
+// A thread does not inherit the loader for TypeScript.
+register();
+await import("../cli/own-host/thread.ts");
