@@ -16,6 +16,9 @@ const precompress: Plugin = {
   },
 };
 
+/** Icons, rules, and the primitives that need no library for overlays. */
+const SMALL = /lucide-react|convex.domain|web.(ui|together|attachments|pickers).(?!.*(dialog|popup|comment|mention))/;
+
 export default defineConfig({
   root: join(import.meta.dirname, "web"),
   plugins: [react(), tailwindcss(), precompress],
@@ -26,5 +29,14 @@ export default defineConfig({
     chunkSizeWarningLimit: 700,
     // The content security policy allows no font from a data: URL.
     assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    rolldownOptions: {
+      output: {
+        // Has Chromium compile a file off the page's thread as it arrives, and not a function at a time on it.
+        postBanner: "//# allFunctionsCalledOnLoad",
+        // Each file costs a page some milliseconds, even from the cache, so the small ones that pages share make one.
+        codeSplitting: { groups: [{ name: "common", minShareCount: 2, test: SMALL }] },
+      },
+    },
   },
 });

@@ -4,6 +4,7 @@ import { memberMutation, requireInWorkspace, viewerQuery } from "./model/access"
 import { requireIssue } from "./model/issues";
 import { reconcile } from "./model/reconcile";
 import { answerQuestion, sendMessage } from "./model/requests";
+import { workOf } from "./model/state";
 import { lastPage, pageBefore, pageFrom, rowsAfter } from "./model/transcript";
 
 const transcriptId = v.id("transcripts");
@@ -13,6 +14,15 @@ export const latest = viewerQuery({
   args: { transcriptId },
   handler: async (ctx, args) =>
     lastPage(ctx, (await requireInWorkspace(ctx, args.transcriptId, "That transcript"))._id),
+});
+
+/** The same for an issue's current transcript, so that a page need not wait to learn its id. */
+export const opening = viewerQuery({
+  args: { issue: v.string() },
+  handler: async (ctx, args) => {
+    const { transcriptId } = await workOf(ctx, (await requireIssue(ctx, args.issue))._id);
+    return { transcriptId, ...(await lastPage(ctx, transcriptId)) };
+  },
 });
 
 /** Read once: the entries before a page's `start`. */

@@ -2,26 +2,17 @@ import { useConvexAuth, useQuery } from "convex/react";
 import type { ReactNode } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { api } from "../convex/_generated/api";
-import { BoardPage } from "./board/board-page";
 import { IssuePage } from "./issue/on-demand";
+import { BoardPage, InboxPage, LivePage, SettingsPage, SignInPage } from "./pages";
 import { Uninvited } from "./sign-in/sign-out";
 import { SignedOut } from "./sign-in/signed-out";
 import { buttonClass } from "./ui/button";
-import { onDemand } from "./ui/on-demand";
 import { EmptyState, Loading } from "./ui/states";
 import { ConnectionBanner } from "./workspace/connection-banner";
 import { PageBoundary } from "./workspace/page-boundary";
 import { boardPath } from "./workspace/paths";
 import { Shell } from "./workspace/shell";
 import { WorkspaceProvider } from "./workspace/workspace";
-
-const SignInPage = onDemand<object>(async () => (await import("./sign-in/sign-in-page")).SignInPage, <Loading />);
-const SettingsPage = onDemand<object>(async () => (await import("./settings/settings-page")).SettingsPage, <Loading />);
-const InboxPage = onDemand<object>(async () => (await import("./inbox/inbox-page")).InboxPage, <Loading />);
-const LivePage = onDemand<object>(async () => (await import("./live/live-page")).LivePage, <Loading />);
-
-// Its code then arrives while the browser is still signing in.
-if (location.pathname.includes("/issues/")) IssuePage.preload();
 
 export function App(): ReactNode {
   const { isLoading, isAuthenticated } = useConvexAuth();

@@ -3,5 +3,6 @@ export function capitalize(word: string): string {
 }
 
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  // Loading a locale takes a page or a command tens of milliseconds.
+  return `${number < 1000 ? number : number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }

@@ -1,5 +1,5 @@
 import { CircleCheck, CircleDot, GitBranch, Save } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useDeferredValue } from "react";
 import { api } from "../../convex/_generated/api";
 import { agentLabel } from "../../convex/domain/names";
 import type { Usage } from "../../convex/domain/run";
@@ -24,8 +24,18 @@ import { useIssueEdit } from "./use-issue-edit";
 const ROW = "flex h-7 min-w-0 items-center gap-2 rounded-md px-2";
 
 export function Sidebar({ issue, className }: { issue: Issue; className: string }): ReactNode {
+  // What the page was opened for is drawn first.
+  const filled = useDeferredValue(true, false);
   return (
     <aside aria-label="Details" className={classes("min-h-0 divide-y overflow-y-auto bg-canvas", className)}>
+      {filled && <Groups issue={issue} />}
+    </aside>
+  );
+}
+
+function Groups({ issue }: { issue: Issue }): ReactNode {
+  return (
+    <>
       <Properties issue={issue} />
       <PullRequests issue={issue} />
       {issue.source && <Source source={issue.source} />}
@@ -46,7 +56,7 @@ export function Sidebar({ issue, className }: { issue: Issue; className: string 
       )}
       <Overrides issue={issue} />
       {issue.runs.length > 0 && <Runs runs={issue.runs} />}
-    </aside>
+    </>
   );
 }
 
@@ -119,11 +129,11 @@ function Blockers({ issue }: { issue: Issue }): ReactNode {
   );
 }
 
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+const compact = (number: number): string =>
+  number.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 });
 
 function usageText({ inputTokens = 0, outputTokens = 0, costUsd }: Usage): string {
-  const tokens =
-    inputTokens + outputTokens > 0 && `${COMPACT.format(inputTokens)} tokens in, ${COMPACT.format(outputTokens)} out`;
+  const tokens = inputTokens + outputTokens > 0 && `${compact(inputTokens)} tokens in, ${compact(outputTokens)} out`;
   const cost = costUsd && (costUsd < 0.01 ? "under $0.01" : `$${costUsd.toFixed(2)}`);
   return [tokens, cost].filter(Boolean).join(" · ");
 }

@@ -3,6 +3,7 @@ import type { Id } from "../../convex/_generated/dataModel";
 import { errorMessage } from "../../convex/domain/refusal";
 import { nextCursor, type PlacedEntry, type Row, TranscriptFold } from "../../convex/domain/transcript";
 import { convex } from "../backend/client";
+import { openingOf } from "../backend/head-start";
 
 /** The most that is held and drawn, however long the transcript. Both are several pages, and many screens. */
 const MOST_ENTRIES = 240;
@@ -43,6 +44,8 @@ export class TranscriptFeed {
   private end = Infinity;
   /** The one page on its way. The answer to any other is dropped. */
   private awaited?: Promise<unknown>;
+  /** The cursor of a first page that had come ahead. */
+  private readonly openedAt?: number;
   private onChange?: () => void;
   private stopTail?: () => void;
 
@@ -50,13 +53,19 @@ export class TranscriptFeed {
   constructor(
     private readonly source: Source,
     private readonly linked?: number,
-  ) {}
+  ) {
+    const page = linked === undefined && openingOf(source.transcriptId);
+    if (!page) return;
+    [this.start, this.openedAt] = [page.start, page.cursor];
+    this.take(page.rows, "last");
+  }
 
   readonly getState = (): FeedState => this.state;
 
   readonly subscribe = (onChange: () => void): (() => void) => {
     this.onChange = onChange;
-    if (this.linked === undefined) this.openAtEnd();
+    if (this.openedAt !== undefined) this.tail(this.openedAt);
+    else if (this.linked === undefined) this.openAtEnd();
     else this.openAt(this.linked);
     return () => {
       this.awaited = undefined;

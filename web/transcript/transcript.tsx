@@ -1,5 +1,13 @@
 import { ArrowDown } from "lucide-react";
-import { type ReactNode, type Ref, useImperativeHandle, useLayoutEffect, useState, useSyncExternalStore } from "react";
+import {
+  type ReactNode,
+  type Ref,
+  useDeferredValue,
+  useImperativeHandle,
+  useLayoutEffect,
+  useState,
+  useSyncExternalStore,
+} from "react";
 import type { Id } from "../../convex/_generated/dataModel";
 import type { PlacedEntry } from "../../convex/domain/transcript";
 import { Button } from "../ui/button";
@@ -12,6 +20,8 @@ import { KeepPlace } from "./keep-place";
 import { More } from "./more";
 import { type RowOptions, rowsOf } from "./rows";
 import { useFollowEnd } from "./use-follow-end";
+
+const FIRST_ENTRIES = 15;
 
 export interface TranscriptHandle {
   jumpToLatest(): void;
@@ -63,6 +73,10 @@ function Entries(props: EntriesProps): ReactNode {
     feed.following = following;
   }, [feed, following]);
 
+  // What is on screen is drawn first, and what lies above it a moment later.
+  const partial = useDeferredValue(false, props.linked === undefined && entries.length > FIRST_ENTRIES);
+  const drawn = partial ? { entries: entries.slice(-FIRST_ENTRIES), hasEarlier: true } : {};
+
   const first = entries[0];
   const remarksStopShort = loadRemarks && (!hasEarlier || (props.remarks?.[0]?.at ?? 0) > (first?.at ?? 0));
   function loadEarlier(): void {
@@ -88,12 +102,12 @@ function Entries(props: EntriesProps): ReactNode {
           className={classes("mx-auto max-w-4xl", compact ? "px-3 pt-1 [&_.markdown]:text-sm" : "px-4 pt-3 sm:px-6")}
         >
           <KeepPlace scroller={scroller} active={!following}>
-            {(hasEarlier || remarksStopShort) && (
+            {!partial && (hasEarlier || remarksStopShort) && (
               <More key={`before ${first?.position}`} scroller={scroller} load={loadEarlier}>
                 Loading what came before…
               </More>
             )}
-            {rowsOf(props)}
+            {rowsOf({ ...props, ...drawn })}
           </KeepPlace>
           {hasLater ? (
             <More key={`after ${entries.at(-1)?.position}`} scroller={scroller} load={feed.loadLater}>

@@ -1,16 +1,18 @@
 import type { ReactNode } from "react";
 
-const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
-const DATED = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  hour: "numeric",
-  minute: "2-digit",
-});
+const CLOCK: Intl.DateTimeFormatOptions = { hour: "numeric", minute: "2-digit" };
+/** Made when first needed, since a page's first one takes tens of milliseconds. */
+let clock: Intl.DateTimeFormat | undefined;
+let dated: Intl.DateTimeFormat | undefined;
 
 /** The time of day, with the date unless it is today. */
 export function formatTime(at: number): string {
-  return (new Date(at).toDateString() === new Date().toDateString() ? CLOCK : DATED).format(at);
+  if (new Date(at).toDateString() === new Date().toDateString()) {
+    clock ??= new Intl.DateTimeFormat(undefined, CLOCK);
+    return clock.format(at);
+  }
+  dated ??= new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", ...CLOCK });
+  return dated.format(at);
 }
 
 export function Time({ at }: { at: number }): ReactNode {

@@ -1,9 +1,10 @@
 import { useQuery } from "convex/react";
 import type { FunctionReturnType } from "convex/server";
-import { createContext, type ReactNode, use, useMemo } from "react";
+import { createContext, type ReactNode, use, useEffect, useMemo } from "react";
 import { api } from "../../convex/_generated/api";
 import type { Doc, Id } from "../../convex/_generated/dataModel";
 import { hasRole } from "../../convex/domain/roles";
+import { rememberWorkspace } from "../backend/head-start";
 import type { Host, Membership, Project } from "../backend/types";
 
 interface Workspace {
@@ -33,6 +34,7 @@ export function WorkspaceProvider(props: {
   const projects = useQuery(api.projects.list, { workspaceId });
   const hosts = useQuery(api.hosts.list, { workspaceId });
   const members = useQuery(api.workspaces.members, { workspaceId });
+  useEffect(() => rememberWorkspace(slug, workspaceId), [slug, workspaceId]);
   const [isMember, isAdmin] = [hasRole(role, "member"), hasRole(role, "admin")];
   const value = useMemo(
     () => ({ workspaceId, slug, name, paused, user, isMember, isAdmin, projects, hosts, members }),

@@ -59,6 +59,7 @@ export const rows = {
   "issues:stop": inWorkspace(MEMBERS, anIssue),
   "issues:reset": inWorkspace(MEMBERS, anIssue),
   "conversation:latest": inWorkspace(VIEWERS, aTranscript()),
+  "conversation:opening": inWorkspace(VIEWERS, anIssue),
   "conversation:earlier": inWorkspace(VIEWERS, aTranscript({ before: 100 })),
   "conversation:later": inWorkspace(VIEWERS, aTranscript({ from: 1 })),
   "conversation:tail": inWorkspace(VIEWERS, aTranscript({ after: 0 })),
