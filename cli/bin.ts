@@ -1,13 +1,9 @@
 #!/usr/bin/env node
-import * as issue from "./issue";
-import * as plan from "./plan";
-import { type CommandModule, runProgram } from "./program";
-import * as project from "./project";
-import * as review from "./review";
-import * as secret from "./secret";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Script } from "node:vm";
 
-/** Scripts call these in loops, so they are built into this one file. `main` loads any command on demand. */
-const EVERYDAY: Record<string, CommandModule> = { issue, plan, review, project, secret };
-
-const asked = Object.entries(EVERYDAY).filter(([name]) => name === process.argv[2]);
-void (asked.length > 0 ? runProgram(Object.fromEntries(asked)) : import("./main"));
+// The build compiles everyday.js ahead, which saves a sixth of a command's time. Another version of Node ignores that.
+const filename = join(__dirname, "everyday.js");
+const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData: readFileSync(`${filename}.cache`) });
+script.runInThisContext()(require, (path: string) => import(path));

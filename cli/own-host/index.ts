@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import type { RunningHost } from "../../host";
 import { log } from "../daemon";
@@ -12,7 +13,9 @@ export function startOwnHost(
   settings: Settings,
   signal: AbortSignal,
 ): Promise<RunningHost | undefined> {
-  const thread = new Worker(program, { workerData: settings });
+  // Left alone, V8 lets each of the two heaps grow to several times what it holds, and is slow to give that back.
+  setFlagsFromString("--heap-growing-percent=50");
+  const thread = new Worker(program, { workerData: settings, resourceLimits: { maxYoungGenerationSizeMb: 12 } });
   const stopped = new Promise<void>((resolve) => {
     thread.on("message", ({ type }: News) => type === "stopped" && resolve());
   });

@@ -1,5 +1,5 @@
-import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
 import { shortHash } from "../folders";
 import { Turns } from "../waiting";
 import { Git, GitError, type GitOptions, requireSha } from "./git";
@@ -93,6 +93,7 @@ export class Mirror {
       this.synced = true;
       if (lacking.length === 0) return state;
       if (this.fetching) progress.onProgress?.("Another run is fetching this repository. Waiting for it.\n");
+      if (!existed && isAbsolute(remote.url)) await this.writers.take(() => this.seed(remote.url, tips, progress));
       const left = await this.writers.take(() => this.fetch(remote, tips, progress).then(() => this.missing(tips)));
       if (left.length === 0) return state;
     }
@@ -139,15 +140,35 @@ export class Mirror {
     return this.unknown(tips);
   }
 
+  /**
+   * Copies what the tips lead to from a repository on this disk, which spares the fetch from unpacking it all to check
+   * it. Links would bring the other branches too, for the sandbox to read. If this fails, the fetch does the work.
+   */
+  private async seed(source: string, tips: Tip[], { signal }: Progress): Promise<void> {
+    const objects = [join(source, ".git", "objects"), join(source, "objects")].find(existsSync);
+    if (!objects) return;
+    await this.git.attempt(
+      ["pack-objects", "--revs", "--delta-base-offset", "-q", join(this.objects, "pack", "pack")],
+      {
+        input: tips.map(({ sha }) => `${sha}\n`).join(""),
+        env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) },
+        signal,
+      },
+    );
+  }
+
   private async fetch(remote: Remote, tips: Tip[], progress: Progress): Promise<void> {
     // Whoever was ahead in the queue may have brought some.
     const refspecs = this.unknown(tips).map(({ source }) => `+${source}:${keptRef("remote", source)}`);
     if (refspecs.length === 0) return;
-    const flags = ["--quiet", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+    const flags = ["--quiet", "--progress", "--no-tags", "--write-fetch-head", "--no-recurse-submodules"];
     this.fetching = true;
     await this.onRemote(remote, ["fetch", ...flags, "--", remote.url, ...refspecs], progress).finally(() => {
       this.fetching = false;
     });
+    // A fetch succeeds only once it has checked the history of what it lists here.
+    for (const [sha] of readFileSync(join(this.path, "FETCH_HEAD"), "latin1").matchAll(/^[0-9a-f]{40}/gm))
+      this.whole.add(sha);
   }
 
   /** Takes in a pack of a checkout's commits, checking every object. */

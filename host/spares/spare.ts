@@ -86,7 +86,9 @@ export class Spare {
     if (JSON.stringify(secrets) !== JSON.stringify(this.ground.secrets)) throw new Error("The secrets have changed.");
 
     const [from, to] = [this.ground.remote.base.sha, remote.branchSha ?? remote.base.sha];
-    const [outdated] = await Promise.all([from !== to && settingsDiffer(to), standby.moveTo(remote, branch)]);
+    // The move takes longer, so it is on its way before another process is started.
+    const comparing = from !== to && setImmediate(to).then(settingsDiffer);
+    const [outdated] = await Promise.all([comparing, standby.moveTo(remote, branch)]);
     checkout.arrivedAt(remote, branch);
     // An agent reads the repository's settings only when it starts.
     const liveAgent = this.agent.running && !outdated ? this.agent : undefined;

@@ -5,7 +5,7 @@ import { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { agent, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
-import { paced, stamp } from "./clock";
+import { now, paced, stamp } from "./clock";
 import { prose } from "./prose";
 
 // A scripted ACP agent that says when things reach it. A prompt or a steering message may hold a task in JSON.
@@ -14,21 +14,29 @@ export interface Task {
   /** Keeps the turn open until it is cancelled. */
   stay?: boolean;
   commit?: boolean;
-  /** Chunks that each hold their own time. They begin at a random moment of the first interval. */
-  ticks?: { count: number; everyMs: number };
+  /** Two messages, in chunks that each hold their own time. They begin at a random moment of the first interval after `at`. */
+  ticks?: { count: number; everyMs: number; at?: number };
   /** One message. */
   message?: { chunks: number; bytes: number; everyMs: number };
   /** A message, a thought and a tool call. */
   entries?: boolean;
 }
 
+/** After the ticks, so that agents that began together do not all end a message amid the last of them. */
+const PAUSE_MS = 500;
+
 let [cwd, cancel] = ["", () => {}];
+
+const chunk = (text: string, messageId: string = randomUUID(), sessionUpdate = "agent_message_chunk") => ({
+  sessionUpdate,
+  messageId,
+  content: { type: "text", text },
+});
 
 async function perform(name: string, { sessionId, prompt }, client): Promise<Task> {
   const heard = stamp(name);
   const send = (update) => client.notify("session/update", { sessionId, update });
-  const say = (text: string, messageId: string = randomUUID(), sessionUpdate = "agent_message_chunk") =>
-    send({ sessionUpdate, messageId, content: { type: "text", text } });
+  const say = (...words: Parameters<typeof chunk>) => send(chunk(...words));
   await say(heard);
 
   const task: Task = JSON.parse(/^Task: (.*)$/m.exec(prompt.map(({ text }) => text).join("\n"))?.[1] ?? "{}");
@@ -39,8 +47,15 @@ async function perform(name: string, { sessionId, prompt }, client): Promise<Tas
     execFileSync("sh", ["-c", "git add . && git commit -qm 'Add a file'"], { cwd });
   }
   if (ticks) {
-    await delay(Math.random() * ticks.everyMs);
-    await paced(ticks.count, ticks.everyMs, (n) => say(`${stamp("tick")}of output.${n % 10 === 9 ? "\n\n" : " "}`, id));
+    const [next, split] = [randomUUID(), Math.random() * ticks.count];
+    await delay(Math.max(0, (ticks.at ?? 0) - now()) + Math.random() * ticks.everyMs);
+    // Past the SDK, in which 50 agents would spend a third of a core that Slipway has to share.
+    await paced(ticks.count, ticks.everyMs, (n) => {
+      const update = chunk(`${stamp("tick")}of output.${n % 10 === 9 ? "\n\n" : " "}`, n < split ? id : next);
+      const message = { jsonrpc: "2.0", method: "session/update", params: { sessionId, update } };
+      process.stdout.write(`${JSON.stringify(message)}\n`);
+    });
+    await delay(PAUSE_MS);
   }
   if (message) await paced(message.chunks, message.everyMs, (n) => say(prose(n, message.bytes), id));
   if (entries) {

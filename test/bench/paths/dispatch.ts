@@ -28,14 +28,22 @@ export async function measure(bench: Bench) {
   const askRemote = () => runTime("git", ["ls-remote", small.path], warmRig.machine.env);
   const floor = await repeat(some(20), async () => (await relay.trip()) + (await relay.trip()) + (await askRemote()));
   report.add("dispatchWarmMs", await warm.warm(some(10), small), { floor, target: 50 });
-  report.add("dispatchWarmBigMs", await warm.warm(some(3), big, { moveBase: true }), { floor, target: 150 });
+  report.add("dispatchWarmBigMs", await warm.warm(some(7), big, { moveBase: true }), { floor, target: 150 });
   await warmRig.quiet();
 
-  for (const [key, repository, count, target] of [
-    ["dispatchColdMs", small, some(7), "2.5x"],
-    ["dispatchColdBigMs", big, some(3), "1.2x"],
+  for (const [key, repository, target] of [
+    ["dispatchColdMs", small, "2.5x"],
+    ["dispatchColdBigMs", big, "1.2x"],
   ]) {
-    const samples = await cold.cold(count, repository);
-    report.add(key, samples, { floor: (await cold.bare(count, repository)).whole, target });
+    // In turn, since what the disk has still to write slows whichever comes later.
+    const pairs = await repeat(some(7), async () => [
+      ...(await cold.cold(1, repository)),
+      ...(await cold.bare(1, repository)).whole,
+    ]);
+    report.add(
+      key,
+      pairs.map(([ms]) => ms),
+      { floor: pairs.map(([, floor]) => floor), target },
+    );
   }
 }

@@ -8,6 +8,8 @@ import { type Relay, startRelay } from "../floors";
 import { type Bench, type Rig, startRig, startStayingRun, task } from "../rig";
 
 const EVERY_MS = 50;
+/** Telling every agent at once to begin is a load of another kind, which is over by then. */
+const TOLD_MS = 1500;
 const DEVICES_A_PERSON = 2;
 
 /** Each has a credential of its own, since the backend shares a query's result only between the same caller's sockets. */
@@ -50,8 +52,9 @@ export async function measure(bench: Bench) {
   const viewers = await Promise.all(clients.map((client, index) => client.follow(started[index % runs].issue)));
   await rig.quiet();
 
-  await Promise.all(started.map(({ issue }) => rig.steer(issue, task({ ticks: { count, everyMs: EVERY_MS } }))));
-  await delay(count * EVERY_MS);
+  const ticks = { count, everyMs: EVERY_MS, at: now() + TOLD_MS };
+  await Promise.all(started.map(({ issue }) => rig.steer(issue, task({ ticks }))));
+  await delay(ticks.at + count * EVERY_MS - now());
   await repeat(viewers.length, (index) => viewers[index].time("done"));
   const delays = viewers.flatMap((viewer) => viewer.stamps("tick").map(({ made, arrived }) => arrived - made));
   if (delays.length !== viewers.length * count) throw new Error(`Only ${delays.length} chunks reached a viewer.`);
