@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { writeFileSync, writeSync } from "node:fs";
 import { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { agent, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk/unstable";
@@ -33,6 +33,22 @@ const chunk = (text: string, messageId: string = randomUUID(), sessionUpdate = "
   content: { type: "text", text },
 });
 
+/** Past the SDK and the event loop, in which 50 agents would take a large part of the cores that Slipway has to share. */
+function writeTicks(sessionId: string, { count, everyMs }: Task["ticks"]) {
+  const lineOf = (update) =>
+    `${JSON.stringify({ jsonrpc: "2.0", method: "session/update", params: { sessionId, update } })}\n`;
+  const [first, second] = [lineOf(chunk("TEXT")), lineOf(chunk("TEXT"))];
+  const [start, split, never] = [now(), Math.random() * count, new Int32Array(new SharedArrayBuffer(4))];
+  for (let n = 0; n < count; n++) {
+    Atomics.wait(never, 0, 0, start + n * everyMs - now());
+    writeSync(
+      1,
+      (n < split ? first : second).replace("TEXT", `${stamp("tick")}of output.${n % 10 === 9 ? "\\n\\n" : " "}`),
+    );
+  }
+  Atomics.wait(never, 0, 0, PAUSE_MS);
+}
+
 async function perform(name: string, { sessionId, prompt }, client): Promise<Task> {
   const heard = stamp(name);
   const send = (update) => client.notify("session/update", { sessionId, update });
@@ -47,15 +63,8 @@ async function perform(name: string, { sessionId, prompt }, client): Promise<Tas
     execFileSync("sh", ["-c", "git add . && git commit -qm 'Add a file'"], { cwd });
   }
   if (ticks) {
-    const [next, split] = [randomUUID(), Math.random() * ticks.count];
     await delay(Math.max(0, (ticks.at ?? 0) - now()) + Math.random() * ticks.everyMs);
-    // Past the SDK, in which 50 agents would spend a third of a core that Slipway has to share.
-    await paced(ticks.count, ticks.everyMs, (n) => {
-      const update = chunk(`${stamp("tick")}of output.${n % 10 === 9 ? "\n\n" : " "}`, n < split ? id : next);
-      const message = { jsonrpc: "2.0", method: "session/update", params: { sessionId, update } };
-      process.stdout.write(`${JSON.stringify(message)}\n`);
-    });
-    await delay(PAUSE_MS);
+    writeTicks(sessionId, ticks);
   }
   if (message) await paced(message.chunks, message.everyMs, (n) => say(prose(n, message.bytes), id));
   if (entries) {
