@@ -17,7 +17,8 @@ const precompress: Plugin = {
 };
 
 /** Icons, rules, and the primitives that need no library for overlays. */
-const SMALL = /lucide-react|convex.domain|web.(ui|together|attachments|pickers).(?!.*(dialog|popup|comment|mention))/;
+const SMALL =
+  /lucide-react|convex.domain.(?!transcript)|web.(ui|together|attachments|pickers).(?!.*(dialog|popup|comment|mention))/;
 
 export default defineConfig({
   root: join(import.meta.dirname, "web"),

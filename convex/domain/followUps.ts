@@ -2,9 +2,10 @@ import { type Infer, v } from "convex/values";
 import type { Rules } from "./automation";
 import type { Check } from "./checks";
 import { REPAIR_ATTEMPTS, REVIEW_ATTEMPTS } from "./limits";
-import { type Assessment, assess, listed, type ReviewFacts } from "./pullRequest";
+import { type Assessment, assess, type ReviewFacts } from "./pullRequest";
 import { type Decision, isTrusted, mentionsSlipway, type Remark } from "./reviews";
 import { isSpent } from "./verdict";
+import { listed } from "./words";
 
 /** Automatic follow-ups sent since a person last acted. */
 export const vSpent = v.object({ ci: v.number(), conflict: v.number(), bots: v.number(), plans: v.number() });

@@ -6,6 +6,7 @@ import { mergeReason, vMerge } from "./merge";
 import { type Decision, isTrusted, vDecision } from "./reviews";
 import type { ReviewStatus } from "./status";
 import { isSpent, pauseReason, type Verdict, vCycle, vReviewed } from "./verdict";
+import { listed } from "./words";
 
 export const vPullRequestState = literals("open", "merged", "closed");
 
@@ -83,11 +84,6 @@ export interface Assessment {
   approved: boolean;
   /** Set while the head lacks the automatic review that it should get. */
   automatic?: "due" | "paused" | "spent";
-}
-
-export function listed(names: string[]): string {
-  const [shown, more] = [names.slice(0, 3).join(", "), names.length - 3];
-  return more > 0 ? `${shown} and ${more} more` : shown;
 }
 
 function judgeCi({ head, awaited }: ReviewFacts, rules: Rules): Pick<Assessment, "ci" | "checks"> {

@@ -6,3 +6,8 @@ export function count(number: number, noun: string): string {
   // Loading a locale takes a page or a command tens of milliseconds.
   return `${number < 1000 ? number : number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
+
+export function listed(names: string[]): string {
+  const [shown, more] = [names.slice(0, 3).join(", "), names.length - 3];
+  return more > 0 ? `${shown} and ${more} more` : shown;
+}

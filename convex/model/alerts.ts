@@ -2,7 +2,7 @@ import type { MutationCtx } from "../_generated/server";
 import type { Derived } from "../domain/derive";
 import { clip } from "../domain/input";
 import type { NotificationKind } from "../domain/notifications";
-import { listed } from "../domain/pullRequest";
+import { listed } from "../domain/words";
 import { assessmentOf, currentPulls, isBusy, planWaitOf } from "./facts";
 import { notify } from "./notifications";
 import { load } from "./rows";
