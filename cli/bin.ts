@@ -1,9 +1,12 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
+import { codeCacheOf } from "./code-cache";
 
-// The build compiles everyday.js ahead, which saves a sixth of a command's time. Another version of Node ignores that.
+// The build compiles everyday.js ahead for the Node that ran it, which saves a sixth of a command's time.
 const filename = join(__dirname, "everyday.js");
-const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData: readFileSync(`${filename}.cache`) });
+const cache = codeCacheOf(filename);
+const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
+const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
 script.runInThisContext()(require, (path: string) => import(path));

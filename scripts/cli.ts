@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { type BuildOptions, build, type Plugin } from "esbuild";
+import { codeCacheOf } from "../cli/code-cache";
 import { slugify } from "../convex/domain/names";
 
 /**
@@ -59,7 +60,7 @@ function compileAhead(file: string): void {
   const script = new Script(readFileSync(file, "utf8"));
   // The cache is accepted only under the flags that it was made with.
   setFlagsFromString("--lazy");
-  writeFileSync(`${file}.cache`, script.createCachedData());
+  writeFileSync(codeCacheOf(file), script.createCachedData());
 }
 
 /** Leaves dynamic imports out of a bundle, and notes their files in `entries`. Node's own modules are required. */
