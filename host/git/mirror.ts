@@ -93,8 +93,11 @@ export class Mirror {
       this.synced = true;
       if (lacking.length === 0) return state;
       if (this.fetching) progress.onProgress?.("Another run is fetching this repository. Waiting for it.\n");
-      if (!existed && isAbsolute(remote.url)) await this.writers.take(() => this.seed(remote.url, tips, progress));
-      const left = await this.writers.take(() => this.fetch(remote, tips, progress).then(() => this.missing(tips)));
+      const left = await this.writers.take(async () => {
+        if (!existed && this.whole.size === 0 && isAbsolute(remote.url)) await this.seed(remote.url, tips, progress);
+        await this.fetch(remote, tips, progress);
+        return this.missing(tips);
+      });
       if (left.length === 0) return state;
     }
     throw new GitError(remoteFailure("read", remote.url, "It did not send the whole history of its branches."));

@@ -48,3 +48,11 @@ test("a shallow clone is refused, since a checkout would lack its history", asyn
   git(dir, "clone", "--no-local", "--depth=1", url, "shallow");
   await expect(mirror.sync({ url: join(dir, "shallow") }, {}, {})).rejects.toThrow("whole history");
 });
+
+test("runs that begin together copy a new repository's history once", async () => {
+  const { url, mirror } = workingCopy();
+  await Promise.all([{}, { branch: "private" }].map((wanted) => mirror.sync({ url }, wanted, {})));
+  const counts = await mirror.git.run(["count-objects", "-v"]);
+  const [loose, packed] = [/^count: (\d+)/m, /^in-pack: (\d+)/m].map((pattern) => Number(pattern.exec(counts)[1]));
+  expect(loose + packed).toBe(git(url, "rev-list", "--objects", "--all").split("\n").length);
+});
