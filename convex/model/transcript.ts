@@ -86,6 +86,7 @@ export async function rowsAfter(ctx: QueryCtx, transcriptId: TranscriptId, after
   for await (const stored of ctx.db
     .query("transcriptRows")
     .withIndex("by_seq", (q) => q.eq("transcriptId", transcriptId).gt("seq", after))) {
+    if (latestSeqIn(stored) <= after) continue;
     rows.push(...toRows(stored).filter(({ seq }) => seq > after));
     size += sizeOf(stored);
     if (rows.length >= TAIL_ROWS || size > PAGE_CHARACTERS) break;

@@ -74,6 +74,17 @@ it("gives each append once to viewers who join and look at any moments, though a
   await fc.assert(property, { seed: 1, numRuns: 8 });
 });
 
+it("goes on past an append that fills a result by itself", async () => {
+  const { owner, working } = await team();
+  const { run } = await working();
+  await run.report(entry("a", "A"));
+  const viewer = await follow(owner, run.transcriptId);
+  await run.report(more("a", "y".repeat(450_000)), entry("b", "B"));
+  await viewer.receive();
+  await viewer.receive();
+  expect(viewer.texts().at(-1)).toBe("B");
+});
+
 it("keeps apart the entries of two leases that use one key", async () => {
   const { owner, host, working } = await team();
   const { issue, run } = await working();
