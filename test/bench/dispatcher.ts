@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { until } from "../support/machine";
 import { now, repeat } from "./clock";
 import { runTime, startBareAgent } from "./floors";
+import { untilQuiet } from "./processes";
 import type { Repository } from "./repositories";
 import type { Rig } from "./rig";
 
@@ -57,20 +58,19 @@ export function dispatcher(rig: Rig, subject: Subject) {
     cold: (count: number, repository: Repository) =>
       repeat(count, async () => dispatch(await addProject(repository.copy()))),
 
-    /** `git clone` and the agent's start by hand. `ready` is the part after its session has opened. */
-    async bare(count: number, repository: Repository) {
-      const samples = await repeat(count, async () => {
+    /** `git clone` and the agent's start by hand. With `rested`, only the prompt, after a wait such as a spare's. */
+    bare: (count: number, repository: Repository, { rested = false } = {}) =>
+      repeat(count, async () => {
         await rig.quiet();
         const [checkout, start] = [join(rig.dir, randomUUID()), now()];
         await runTime("git", ["clone", "--quiet", repository.path, checkout], rig.machine.env);
         const agent = await startBareAgent(subject.script, checkout, rig.machine.env);
-        const [heldAt, opened] = [subject.expectBare(agent), now()];
+        if (rested) await untilQuiet(agent.pid);
+        const [heldAt, prompted] = [subject.expectBare(agent), now()];
         agent.prompt();
         const held = await heldAt();
         await agent.stop();
-        return { whole: held - start, ready: held - opened };
-      });
-      return { whole: samples.map(({ whole }) => whole), ready: samples.map(({ ready }) => ready) };
-    },
+        return held - (rested ? prompted : start);
+      }),
   };
 }

@@ -58,6 +58,7 @@ export async function startBareAgent(script: string, cwd: string, env: Record<st
   send("session/new", { cwd, mcpServers: [] });
   const { sessionId } = JSON.parse(await nextLineWith('"id":"session/new"')).result;
   return {
+    pid: child.pid,
     prompt: () => send("session/prompt", { sessionId, prompt: [{ type: "text", text: "Do the work." }] }),
     nextLineWith,
     stop: () => Promise.all([once(child, "exit"), process.kill(-child.pid, "SIGKILL")]),

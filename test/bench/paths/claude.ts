@@ -49,8 +49,8 @@ export async function measure(bench: Bench) {
 
   const cold = await start(false);
   const repository = generateRepository(cold.rig.dir, some(20_000));
-  const bare = await cold.bare(some(3), repository);
-  report.add("claudeColdMs", await cold.cold(some(3), repository), { floor: bare.whole });
+  const [whole, ready] = [await cold.bare(some(3), repository), await cold.bare(some(3), repository, { rested: true })];
+  report.add("claudeColdMs", await cold.cold(some(3), repository), { floor: whole });
   const { warm } = await start(true);
-  report.add("claudeWarmMs", await warm(some(5), repository, { moveBase: true }), { floor: bare.ready });
+  report.add("claudeWarmMs", await warm(some(5), repository, { moveBase: true }), { floor: ready });
 }

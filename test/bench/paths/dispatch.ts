@@ -38,7 +38,7 @@ export async function measure(bench: Bench) {
     // In turn, since what the disk has still to write slows whichever comes later.
     const pairs = await repeat(some(7), async () => [
       ...(await cold.cold(1, repository)),
-      ...(await cold.bare(1, repository)).whole,
+      ...(await cold.bare(1, repository)),
     ]);
     report.add(
       key,
