@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { CHECKPOINT_FILE } from "../../convex/domain/checkpoint";
@@ -11,7 +12,7 @@ import { captureWork } from "../checkpoint/capture";
 import { inspect } from "../checkpoint/inspect";
 import { editLedger, readLedger } from "../checkpoint/ledger";
 import { packFiles } from "../checkpoint/tar";
-import { Turns, within } from "../waiting";
+import { Turns } from "../waiting";
 import type { Run } from "./context";
 import type { Inbox } from "./inbox";
 import type { Workplace } from "./prepare";
@@ -19,8 +20,8 @@ import type { Workplace } from "./prepare";
 /** Under the limit of one upload. */
 const PART_BYTES = 16 * 1024 * 1024;
 
-/** So that every run of a full host begins its save within the period. */
-const LONGEST_TURN_MS = 250;
+/** Spreads out the saves of runs that began together, and lets every run of a full host begin its own in the period. */
+const TURN_MS = TIMES.checkpoint / (LIMITS.concurrency + 1);
 
 /** Saves a run's unpublished work and its session to the backend, from which any host can go on. */
 export class Checkpoints {
@@ -57,7 +58,9 @@ export class Checkpoints {
   }
 
   private async saveInTurn(): Promise<void> {
-    if (!this.closed) await within(LONGEST_TURN_MS, this.save());
+    if (this.closed) return;
+    void this.save();
+    await delay(TURN_MS, undefined, { ref: false });
   }
 
   private async upload(): Promise<void> {

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { api } from "../../../convex/_generated/api";
 import { newSecret } from "../../../convex/domain/credential";
+import { TIMES } from "../../../convex/domain/limits";
 import { until } from "../../support/machine";
 import type { Client } from "../client";
 import { now, paced, repeat, stamp, timesIn } from "../clock";
@@ -8,6 +9,8 @@ import { type Relay, startRelay } from "../floors";
 import { type Bench, type Rig, startRig, startStayingRun, task } from "../rig";
 
 const EVERY_MS = 50;
+/** Long enough for every run to save a checkpoint. */
+const STREAM_MS = TIMES.checkpoint;
 /** Telling every agent at once to begin is a load of another kind, which is over by then. */
 const TOLD_MS = 1500;
 const DEVICES_A_PERSON = 2;
@@ -44,7 +47,7 @@ async function relayDelays(relay: Relay, runs: number, viewers: number, count: n
 
 export async function measure(bench: Bench) {
   const { report, scale, some } = bench;
-  const [runs, count] = [some(50), some(200)];
+  const [runs, count] = [some(50), some(STREAM_MS / EVERY_MS)];
   const rig = await startRig(bench, { startArgs: ["--concurrency", String(runs)] });
   const started = await Promise.all(Array.from({ length: runs }, () => startStayingRun(rig)));
   for (const { viewer } of started) viewer.stop();
@@ -59,7 +62,7 @@ export async function measure(bench: Bench) {
   const delays = viewers.flatMap((viewer) => viewer.stamps("tick").map(({ made, arrived }) => arrived - made));
   if (delays.length !== viewers.length * count) throw new Error(`Only ${delays.length} chunks reached a viewer.`);
 
-  const floor = await relayDelays(await startRelay(bench, rig), runs, viewers.length, Math.ceil(count / 2));
+  const floor = await relayDelays(await startRelay(bench, rig), runs, viewers.length, Math.ceil(count / 6));
   report.add("loadMs", delays, { floor });
   report.add("loadP99Ms", delays, { floor, rank: 99, target: 80 });
 }
