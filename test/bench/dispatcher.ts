@@ -18,6 +18,9 @@ export interface Subject {
   expectBare(agent: BareAgent): () => Promise<number>;
 }
 
+/** A spare refreshes its index once, about a second after it is ready. */
+const SETTLED_MS = 1200;
+
 let projects = 0;
 
 /** Takes samples of the time from Todo until the agent holds the prompt. */
@@ -34,7 +37,7 @@ export function dispatcher(rig: Rig, subject: Subject) {
     const before = sparesMade();
     const issue = await rig.create({ project, body: subject.body });
     const heldAt = await subject.expectInRun(issue);
-    await rig.quiet();
+    await rig.quiet(warm ? SETTLED_MS : undefined);
     beforehand();
     const start = now();
     await rig.move(issue, "todo");
