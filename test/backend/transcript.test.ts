@@ -74,6 +74,25 @@ it("gives each append once to viewers who join and look at any moments, though a
   await fc.assert(property, { seed: 1, numRuns: 8 });
 });
 
+it("reads and extends a message whose appends were stored one to a document, as by 0.1.0", async () => {
+  const { t, owner, working } = await team();
+  const { run } = await working();
+  await run.report(entry("a", "One"));
+  const early = await follow(owner, run.transcriptId);
+  const [rows] = await tables(t, "transcriptRows");
+  const { transcriptId, key, position, seq } = rows.at(-1);
+  for (const [index, text] of [" two", " three"].entries()) {
+    const row = { transcriptId, key, position, seq: seq + index + 1, content: { more: text } };
+    await t.run((ctx) => ctx.db.insert("transcriptRows", row));
+  }
+  const late = await follow(owner, run.transcriptId);
+  await run.report(more("a", " four"), more("a", " five"));
+  for (const viewer of [early, late]) {
+    await viewer.receive();
+    expect(viewer.texts().at(-1)).toBe("One two three four five");
+  }
+});
+
 it("goes on past an append that fills a result by itself", async () => {
   const { owner, working } = await team();
   const { run } = await working();

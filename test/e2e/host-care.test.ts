@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { startHost } from "../../host";
 import { readJson } from "../../host/json-file";
+import { version } from "../../package.json";
 import { enrolHost } from "../support/fleet";
 import { createMachine, pathWithoutSandbox, until } from "../support/machine";
 import { REPOSITORY } from "../support/world";
@@ -74,7 +75,7 @@ test("a host can be renamed, limited, drained and deleted, after which its crede
     online: true,
     draining: true,
     projects: ["ENG"],
-    version: "0.1.0",
+    version,
   });
   await world.cli("host", "delete", "build box");
   expect(await listed("build box")).toBeUndefined();

@@ -13,7 +13,7 @@ import { Store } from "../../../embedded/store/store";
 import { version } from "../../../package.json";
 import { script } from "../../support/agent";
 import { until } from "../../support/machine";
-import { commits, REPOSITORY, startWorld } from "../../support/world";
+import { commits, PAUSE, REPOSITORY, startWorld } from "../../support/world";
 import { writeZip } from "../../support/zip";
 import { readEverything } from "./read";
 
@@ -56,6 +56,11 @@ async function addIssues() {
     title: "Asks",
   });
   await world.waitForStatus(asking, "waiting-for-input");
+
+  const unfinished = [{ say: "A message that is still being written.", chunks: 4, delayMs: 100 }, PAUSE];
+  const { transcriptId } = await world.view(await world.startIssue(unfinished, { title: "In mid-message" }));
+  const latest = () => client.query(api.conversation.latest, { ...scope, transcriptId });
+  await until(async () => (await latest()).rows.some(({ more }) => more?.endsWith("written.")));
 
   writeFileSync(join(machine.home, "notes.txt"), "An attachment.");
   const flags = [
