@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "../support/machine";
 import { now, repeat } from "./clock";
@@ -73,6 +74,8 @@ export function dispatcher(rig: Rig, subject: Subject) {
         agent.prompt();
         const held = await heldAt();
         await agent.stop();
+        // As the host does with a cancelled run's, so that each sample finds the disk and its cache as the other did.
+        rmSync(checkout, { recursive: true });
         return held - (rested ? prompted : start);
       }),
   };
