@@ -147,17 +147,24 @@ export class Mirror {
    * Copies what the tips lead to from a repository on this disk, which spares the fetch from unpacking it all to check
    * it. Links would bring the other branches too, for the sandbox to read. If this fails, the fetch does the work.
    */
-  private async seed(source: string, tips: Tip[], { signal }: Progress): Promise<void> {
+  private async seed(source: string, tips: Tip[], progress: Progress): Promise<void> {
     const objects = [join(source, ".git", "objects"), join(source, "objects")].find(existsSync);
     if (!objects) return;
-    await this.git.attempt(
-      ["pack-objects", "--revs", "--delta-base-offset", "-q", join(this.objects, "pack", "pack")],
-      {
+    const flags = ["--revs", "--delta-base-offset", "--progress"];
+    await this.whileFetching(
+      this.git.attempt(["pack-objects", ...flags, join(this.objects, "pack", "pack")], {
+        ...progress,
         input: tips.map(({ sha }) => `${sha}\n`).join(""),
         env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) },
-        signal,
-      },
+      }),
     );
+  }
+
+  private async whileFetching(work: Promise<unknown>): Promise<void> {
+    this.fetching = true;
+    await work.finally(() => {
+      this.fetching = false;
+    });
   }
 
   private async fetch(remote: Remote, tips: Tip[], progress: Progress): Promise<void> {
@@ -165,10 +172,7 @@ export class Mirror {
     const refspecs = this.unknown(tips).map(({ source }) => `+${source}:${keptRef("remote", source)}`);
     if (refspecs.length === 0) return;
     const flags = ["--quiet", "--progress", "--no-tags", "--write-fetch-head", "--no-recurse-submodules"];
-    this.fetching = true;
-    await this.onRemote(remote, ["fetch", ...flags, "--", remote.url, ...refspecs], progress).finally(() => {
-      this.fetching = false;
-    });
+    await this.whileFetching(this.onRemote(remote, ["fetch", ...flags, "--", remote.url, ...refspecs], progress));
     // A fetch succeeds only once it has checked the history of what it lists here.
     for (const [sha] of readFileSync(join(this.path, "FETCH_HEAD"), "latin1").matchAll(/^[0-9a-f]{40}/gm))
       this.whole.add(sha);

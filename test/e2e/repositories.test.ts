@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
 import which from "which";
@@ -132,7 +133,8 @@ describe.concurrent("on a plain path", () => {
   test("a slow clone shows its progress to each run that waits for it, and holds up no other", async () => {
     const { path, run } = workingCopy(world.machine, "huge");
     writeFileSync(join(path, ".git", "slow"), "");
-    await world.addProject("HUGE", path);
+    // A URL, since git's server has no part in the first copy of a plain path.
+    await world.addProject("HUGE", pathToFileURL(path).href);
     const first = await world.startIssue([], { project: "HUGE" });
     await world.waitForText(first, "Counting objects: 1%");
     const second = await world.startIssue([{ say: "Cloned." }], { project: "HUGE" });

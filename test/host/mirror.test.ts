@@ -56,3 +56,10 @@ test("runs that begin together copy a new repository's history once", async () =
   const [loose, packed] = [/^count: (\d+)/m, /^in-pack: (\d+)/m].map((pattern) => Number(pattern.exec(counts)[1]));
   expect(loose + packed).toBe(git(url, "rev-list", "--objects", "--all").split("\n").length);
 });
+
+test("the first copy of a repository on this disk shows its progress", async () => {
+  const { url, mirror } = workingCopy();
+  let shown = "";
+  await mirror.sync({ url }, {}, { onProgress: (text) => (shown += text) });
+  expect(shown).toContain("Counting objects: 100% (6/6)");
+});
