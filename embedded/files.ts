@@ -7,6 +7,7 @@ import { LIMITS } from "./limits";
 import { STORAGE } from "./store/catalog";
 import { FILES } from "./store/format";
 import { tryLock } from "./store/lock";
+import type { Document } from "./store/ranges";
 import type { Store } from "./store/store";
 
 export interface StoredFile {
@@ -66,7 +67,8 @@ export class Files {
     const { sql, catalog } = this.store;
     const [file] = sql.all<{ uuid: string; id: string | null }>(`SELECT * FROM files WHERE ${by} = ?`, [value]);
     const row = file?.id && this.store.find(catalog.table(STORAGE), file.id);
-    return row ? { ...JSON.parse(row.json), uuid: file.uuid, path: path.join(this.dir, file.uuid) } : undefined;
+    if (!row) return undefined;
+    return { ...(row.document as Document & StoredFile), uuid: file.uuid, path: path.join(this.dir, file.uuid) };
   }
 
   /** Call within a write. The contents stay until it has committed. */

@@ -4,7 +4,7 @@ import { canonicalPath } from "../functions/deployment";
 import { targetOf } from "../functions/execution";
 import { LIMITS } from "../limits";
 import { JOBS } from "../store/catalog";
-import { type Bound, rangeOf } from "../store/ranges";
+import { type Bound, type Document, type Row, rangeOf } from "../store/ranges";
 import type { Store } from "../store/store";
 
 type State = { kind: "pending" | "inProgress" | "success" | "canceled" } | { kind: "failed"; error: string };
@@ -17,6 +17,8 @@ export interface Job {
   scheduledTime: number;
   state: State;
 }
+
+const jobOf = ({ document }: Row): Job => document as Document & Job;
 
 export interface ScheduleArgs {
   name?: string;
@@ -48,16 +50,16 @@ export function cancelJob(store: Store, id: string): void {
 
 export function stateOf(store: Store, id: string): State["kind"] | undefined {
   const row = store.find(store.catalog.table(JOBS), id);
-  return row && (JSON.parse(row.json) as Job).state.kind;
+  return row && jobOf(row).state.kind;
 }
 
 /** Moves a job to `state`, unless it has already finished. */
 export function advanceJob(store: Store, id: string, state: State): void {
   const table = store.catalog.table(JOBS);
   const row = store.find(table, id);
-  const job = row && JSON.parse(row.json);
-  if (!row || "completedTime" in job) return;
-  store.replace(table, row, { ...job, state, ...(state.kind !== "inProgress" && { completedTime: Date.now() }) });
+  if (!row || "completedTime" in row.document) return;
+  const completion = state.kind !== "inProgress" && { completedTime: Date.now() };
+  store.replace(table, row, { ...row.document, state, ...completion });
 }
 
 /** Earliest first. `when` narrows them by their scheduled time. */
@@ -65,7 +67,7 @@ export function jobsIn(store: Store, kind: State["kind"], limit: number, when?: 
   const bounds: Bound[] = [{ type: "Eq", fieldPath: "state.kind", value: kind }];
   if (when) bounds.push({ ...when, fieldPath: "scheduledTime" });
   const range = rangeOf(store.catalog.table(JOBS).index("by_state"), bounds);
-  return store.scan(range, "asc", limit).map((row) => JSON.parse(row.json));
+  return store.scan(range, "asc", limit).map(jobOf);
 }
 
 /** Deletes up to `limit` records of jobs that finished long ago, and returns how many. */
