@@ -1,4 +1,4 @@
-import { generateKeyPairSync, randomBytes, randomUUID } from "node:crypto";
+import { createPrivateKey, generateKeyPairSync, randomBytes, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { newSecret } from "../convex/domain/credential";
@@ -14,11 +14,17 @@ export interface ServerKeys {
 export const keysPath = (home: string): string => join(home, "server", "keys.json");
 
 export function newKeys(): ServerKeys["env"] {
-  const { privateKey, publicKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  // By way of PEM: Node can deadlock if it collects garbage while it exports a newly made key object as a JWK.
+  const { privateKey } = generateKeyPairSync("ec", {
+    namedCurve: "P-256",
+    privateKeyEncoding: { type: "pkcs8", format: "pem" },
+    publicKeyEncoding: { type: "spki", format: "pem" },
+  });
+  const { d, ...publicKey } = createPrivateKey(privateKey).export({ format: "jwk" });
   const label = { kid: randomUUID(), alg: "ES256", use: "sig" };
   return {
-    SIGNING_KEY: JSON.stringify({ ...privateKey.export({ format: "jwk" }), ...label }),
-    JWKS: JSON.stringify({ keys: [{ ...publicKey.export({ format: "jwk" }), ...label }] }),
+    SIGNING_KEY: JSON.stringify({ ...publicKey, d, ...label }),
+    JWKS: JSON.stringify({ keys: [{ ...publicKey, ...label }] }),
     ENCRYPTION_KEY: randomBytes(32).toString("base64url"),
   };
 }

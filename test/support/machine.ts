@@ -94,11 +94,12 @@ export function createMachine(folder: string, extraEnv: Record<string, string> =
         },
       };
       daemons.add(daemon);
+      const ending = () => child.exitCode ?? child.signalCode;
       await until(
-        () => seen.stdout.includes("\n") || child.exitCode !== null,
+        () => seen.stdout.includes("\n") || ending() !== null,
         () => seen.stderr,
       );
-      if (child.exitCode !== null) throw new Error(`slipway ${args.join(" ")} ended: ${seen.stderr}`);
+      if (ending() !== null) throw new Error(`slipway ${args.join(" ")} ended with ${ending()}: ${seen.stderr}`);
       return daemon;
     },
 

@@ -1,8 +1,9 @@
-import { createPrivateKey, generateKeyPairSync } from "node:crypto";
+import { createPrivateKey } from "node:crypto";
 import { Octokit } from "@octokit/core";
 import { Webhooks } from "@octokit/webhooks";
 import { SignJWT } from "jose";
 import { expect, test } from "vitest";
+import { newAppKey } from "./apps";
 import { PULLS, REPO, SLUG, setUp, startReceiver } from "./fixture";
 
 const MANIFEST = {
@@ -69,7 +70,7 @@ test("a manifest becomes an App, which is installed and hears its own events und
 test("an App is known by a short-lived JWT signed with its key", async () => {
   const { app, id, as } = await setUpApp();
   expect((await as(await jwtOf(app))(`GET ${REPO}/installation`)).data.id).toBe(id);
-  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  const privateKey = createPrivateKey(newAppKey());
   for (const auth of [await jwtOf(app, "20m"), await jwtOf(app, "5m", privateKey), "not-a-jwt"]) {
     await expect(as(auth)("GET /app")).rejects.toMatchObject({ status: 401 });
   }

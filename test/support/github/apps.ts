@@ -1,4 +1,4 @@
-import { generateKeyPairSync, randomBytes } from "node:crypto";
+import { createPublicKey, generateKeyPairSync, randomBytes } from "node:crypto";
 import { decodeJwt, jwtVerify } from "jose";
 import { z } from "zod";
 import { botOf, grants, randomToken } from "./access";
@@ -19,6 +19,14 @@ import {
 
 const TOKEN_LIFE_MS = 3_600_000;
 const MAX_JWT_LIFE_S = 600;
+
+/** GitHub issues PKCS#1 keys. A newly made key object could deadlock Node when jose exports it as a JWK. */
+export const newAppKey = (): string =>
+  generateKeyPairSync("rsa", {
+    modulusLength: 2048,
+    privateKeyEncoding: { type: "pkcs1", format: "pem" },
+    publicKeyEncoding: { type: "spki", format: "pem" },
+  }).privateKey;
 
 /** An App may subscribe to an event only if it may read what the event is about. */
 const EVENT_PERMISSIONS: Record<string, string[]> = {
@@ -77,7 +85,7 @@ export function registerApp(site: Site, owner: string, manifest: App["manifest"]
     bot: botOf(site, slug),
     manifest,
     webhookSecret: randomBytes(20).toString("hex"),
-    keys: generateKeyPairSync("rsa", { modulusLength: 2048 }),
+    pem: newAppKey(),
     code: randomBytes(20).toString("hex"),
     createdAt: timestamp(),
   };
@@ -153,7 +161,7 @@ export async function appOfJwt(site: Site, authorization = ""): Promise<App> {
     );
   }
   if (exp > now + MAX_JWT_LIFE_S) throw new Refusal(401, "'Expiration time' claim ('exp') is too far in the future");
-  await jwtVerify(jwt, app.keys.publicKey, { algorithms: ["RS256"] }).catch(undecodable);
+  await jwtVerify(jwt, createPublicKey(app.pem), { algorithms: ["RS256"] }).catch(undecodable);
   return app;
 }
 

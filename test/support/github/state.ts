@@ -1,4 +1,3 @@
-import type { KeyObject } from "node:crypto";
 import type { BareGit, Identity } from "./bare-git";
 
 export type Role = "admin" | "maintain" | "write" | "triage" | "read" | "none";
@@ -179,7 +178,7 @@ export type App = {
     default_permissions: Permissions;
   };
   webhookSecret: string;
-  keys: { publicKey: KeyObject; privateKey: KeyObject };
+  pem: string;
   /** Exchanged for the App's secrets, once. */
   code?: string;
   createdAt: string;

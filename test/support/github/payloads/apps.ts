@@ -24,7 +24,7 @@ export function appSecretsPayload(site: Site, app: App) {
     ...appPayload(site, app),
     client_secret: `client-secret-${app.id}`,
     webhook_secret: app.manifest.hook_attributes ? app.webhookSecret : null,
-    pem: app.keys.privateKey.export({ type: "pkcs1", format: "pem" }).toString(),
+    pem: app.pem,
   };
 }
 
