@@ -12,7 +12,7 @@ import { editIssue, requireIssue, vIssueEdit } from "./model/issues";
 import { labelsInUse } from "./model/labels";
 import { listIssues, parseFilters, vFilters } from "./model/listing";
 import { progressOf } from "./model/progress";
-import { reconcile } from "./model/reconcile";
+import { reconcile, releaseLater } from "./model/reconcile";
 import { requestStatus } from "./model/requests";
 import { load } from "./model/rows";
 import { searchIssues } from "./model/search";
@@ -73,7 +73,7 @@ export const change = memberMutation({
       const labels = [...new Set([...issue.labels, ...added])].filter((label) => !removed.has(label));
       await editIssue(ctx, issue, { ...edit, labels });
       if (to) await requestStatus(ctx, await load(ctx, issue._id), to);
-      await reconcile(ctx, issue._id, ctx.user.name);
+      await reconcile(ctx, issue._id, ctx.user.name, releaseLater);
     }
   },
 });

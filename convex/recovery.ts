@@ -5,7 +5,7 @@ import { pruneDeliveries } from "./model/deliveries";
 import { pruneNotifications } from "./model/inbox";
 import { sweepOrphans } from "./model/orphans";
 import { judgeAgain } from "./model/projects";
-import { reconcile } from "./model/reconcile";
+import { reconcile, releaseDependents } from "./model/reconcile";
 import { meetDeadline } from "./model/recovery";
 import { endLapsedVisits } from "./model/visits";
 import { sweepWatches } from "./model/watches";
@@ -39,6 +39,11 @@ export const sweep = internalMutation({
 export const reconcileIssue = internalMutation({
   args: { issueId: v.id("issues") },
   handler: (ctx, { issueId }): Promise<void> => reconcile(ctx, issueId),
+});
+
+export const release = internalMutation({
+  args: { blockerId: v.id("issues") },
+  handler: (ctx, { blockerId }): Promise<void> => releaseDependents(ctx, blockerId),
 });
 
 export const judgeProject = internalMutation({

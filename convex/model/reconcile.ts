@@ -5,7 +5,7 @@ import { countChecks } from "../domain/board";
 import { deriveStatus, nextStep } from "../domain/derive";
 import { SLIPWAY } from "../domain/names";
 import { runStatusOf } from "../domain/run";
-import { columnOf, type Status, satisfiesBlocker } from "../domain/status";
+import { columnOf, satisfiesBlocker } from "../domain/status";
 import type { MemberCtx } from "./access";
 import { alertPeople } from "./alerts";
 import { dependentsOf } from "./blockers";
@@ -27,11 +27,16 @@ import { note } from "./timeline";
  * Every mutation that changes a fact about an issue ends here. It takes the step that the facts call for, and it is
  * the only writer of statuses and of the queue. Calling it again changes nothing.
  */
-export async function reconcile(ctx: MutationCtx, issueId: Id<"issues">, actor: string = SLIPWAY): Promise<void> {
+export async function reconcile(
+  ctx: MutationCtx,
+  issueId: Id<"issues">,
+  actor: string = SLIPWAY,
+  release: Release = releaseDependents,
+): Promise<void> {
   let state = await stateOf(ctx, issueId);
   for (const attend of ATTENDANTS) if (await attend(ctx, state)) state = await stateOf(ctx, issueId);
   await syncQueue(ctx, state);
-  await storeStatus(ctx, state, actor);
+  await storeStatus(ctx, state, actor, release);
   const documenting = await documentMerge(ctx, state);
   if (documenting) await reconcile(ctx, documenting);
 }
@@ -64,7 +69,7 @@ async function takeNextStep(ctx: MutationCtx, state: IssueState): Promise<boolea
   return step !== undefined;
 }
 
-async function storeStatus(ctx: MutationCtx, state: IssueState, actor: string): Promise<void> {
+async function storeStatus(ctx: MutationCtx, state: IssueState, actor: string, release: Release): Promise<void> {
   const { issue, run, pullRequests } = state;
   const facts = factsOf(state);
   const { status, reason, column = columnOf(status) } = deriveStatus(facts);
@@ -90,25 +95,37 @@ async function storeStatus(ctx: MutationCtx, state: IssueState, actor: string): 
     actor,
     event: { type: "status", from: issue.status, to: status },
   });
-  await tellDependents(ctx, issue, status);
+  if (satisfiesBlocker(status)) await release(ctx, issue._id);
+  else if (columnOf(status) === "done") await noteCancelling(ctx, issue);
 }
+
+async function waitingFor(ctx: MutationCtx, blockerId: Id<"issues">): Promise<Doc<"blockers">[]> {
+  return (await dependentsOf(ctx, blockerId)).filter(({ satisfied }) => !satisfied);
+}
+
+async function noteCancelling(ctx: MutationCtx, blocker: Doc<"issues">): Promise<void> {
+  const issueIds = (await waitingFor(ctx, blocker._id)).map(({ issueId }) => issueId);
+  for (const issueId of issueIds) {
+    await note(ctx, issueId, SLIPWAY, `noticed that ${blocker.key}, which blocks this issue, was cancelled.`);
+  }
+  await tellOfCancelling(ctx, blocker.key, issueIds);
+}
+
+type Release = (ctx: MutationCtx, blockerId: Id<"issues">) => Promise<void>;
 
 /** Dependents past this many are reconciled in transactions of their own, to stay within Convex's read limits. */
 const INLINE_DEPENDENTS = 20;
 
-async function tellDependents(ctx: MutationCtx, blocker: Doc<"issues">, status: Status): Promise<void> {
-  if (columnOf(status) !== "done" && !satisfiesBlocker(status)) return;
-  const waiting = (await dependentsOf(ctx, blocker._id)).filter(({ satisfied }) => !satisfied);
-  if (!satisfiesBlocker(status)) {
-    const issueIds = waiting.map(({ issueId }) => issueId);
-    for (const issueId of issueIds) {
-      await note(ctx, issueId, SLIPWAY, `noticed that ${blocker.key}, which blocks this issue, was cancelled.`);
-    }
-    return tellOfCancelling(ctx, blocker.key, issueIds);
-  }
-  for (const [index, { _id, issueId }] of waiting.entries()) {
+export async function releaseDependents(ctx: MutationCtx, blockerId: Id<"issues">): Promise<void> {
+  for (const [index, { _id, issueId }] of (await waitingFor(ctx, blockerId)).entries()) {
     await ctx.db.patch(_id, { satisfied: true });
     if (index < INLINE_DEPENDENTS) await reconcile(ctx, issueId);
     else await ctx.scheduler.runAfter(0, internal.recovery.reconcileIssue, { issueId });
   }
+}
+
+/** For a change to many issues, whose dependents together would pass those limits. */
+export async function releaseLater(ctx: MutationCtx, blockerId: Id<"issues">): Promise<void> {
+  const waiting = await waitingFor(ctx, blockerId);
+  if (waiting.length > 0) await ctx.scheduler.runAfter(0, internal.recovery.release, { blockerId });
 }

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { api } from "../../convex/_generated/api";
+import { BULK_ISSUES } from "../../convex/domain/board";
 import { PAGE, refused, team } from "./fixture";
 
 const reason = async (person, issue) => (await person.view(issue)).reason;
@@ -67,6 +68,16 @@ describe("blockers", () => {
     await owner.move(blocker, "completed");
     await pass();
     expect(await host.offers()).toHaveLength(23);
+  });
+
+  it("can be completed in bulk, however many issues wait for them", async () => {
+    const { owner, host, pass } = await team({ host: { concurrency: 30 } });
+    const issues = [];
+    while (issues.length < BULK_ISSUES) issues.push(await owner.create({ todo: false }));
+    for (let count = 0; count < 20; count++) await owner.create({ blockedBy: issues });
+    await owner.ask(api.board.change, { issues, to: "completed" });
+    await pass();
+    expect(await host.offers()).toHaveLength(20);
   });
 
   it("are named on a blocked run too", async () => {
