@@ -7,7 +7,7 @@ import { LIMITS } from "../../convex/domain/limits";
 import { agentLabel } from "../../convex/domain/names";
 import { downloadFile } from "../../host/http";
 import { type Account, signIn } from "../account";
-import { fields, JSON_FLAG, type JsonOption, paint, printable, show } from "../output";
+import { fields, JSON_FLAG, type JsonOption, paint, printable, show, warn } from "../output";
 import { pullRequestText } from "./pull-requests";
 import { paintStatus } from "./status";
 
@@ -39,7 +39,9 @@ const DIFF_STYLES = { "+": "green", "-": "red", "@": "cyan", d: "bold" } as cons
 
 async function diff(id: string, options: JsonOption): Promise<void> {
   const account = await signIn();
-  const { changes } = await requireDetails(account, id);
+  const { changes, pullAheadOfChanges } = await requireDetails(account, id);
+  if (pullAheadOfChanges)
+    warn(`This diff leaves out what someone else has pushed since. See ${pullAheadOfChanges}/files`);
   const bytes = changes ? await downloadFile(account.files, changes.patchId) : Buffer.alloc(0);
   if (!options.json && !process.stdout.isTTY) return void process.stdout.write(bytes);
   const patch = bytes.toString();

@@ -11,7 +11,7 @@ import { automationOf } from "./projects";
 import { pullRequestViews } from "./pullRequestViews";
 import { load } from "./rows";
 import { lostSession } from "./sessions";
-import { descriptionOf, ownPull, runsOf, runUnderWay, stateOf } from "./state";
+import { descriptionOf, type IssueState, isOwn, ownPull, runsOf, runUnderWay, stateOf } from "./state";
 
 // An issue as its page shows it.
 
@@ -31,6 +31,14 @@ async function runSummary(ctx: QueryCtx, run: Doc<"runs">) {
     ...{ _id, _creationTime, kind, state, agent, model, effort, usage, claimedAt, endedAt },
     host: host ? { name: host.name, owner: (await load(ctx, host.ownerId)).name } : undefined,
   };
+}
+
+/** Hosts make the diff, so it lacks what someone else has pushed since. Resolves to the pull request that has it. */
+async function pullAheadOfChanges(ctx: QueryCtx, { work, pullRequests }: IssueState): Promise<string | undefined> {
+  const pull = pullRequests.findLast((each) => each.state !== "closed" && isOwn(each, work));
+  if (!work.changes || !pull || pull.awaited || pull.pushes.includes(pull.headSha)) return undefined;
+  const patch = await ctx.db.get(work.changes.patchId);
+  return patch && patch._creationTime < pull.head.seenAt ? pull.url : undefined;
 }
 
 export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users">) {
@@ -60,6 +68,7 @@ export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users
     project: { key: project.key, repository: project.repository, automation: automationOf(project) },
     branch: work.branch,
     changes: work.changes,
+    pullAheadOfChanges: await pullAheadOfChanges(ctx, state),
     checkpoint: checkpoint && { at: checkpoint._creationTime, leftOut: checkpoint.leftOut },
     commands: work.commands,
     transcriptId: work.transcriptId,

@@ -1,7 +1,7 @@
 import { commits, REPOSITORY } from "../support/world";
 import { audit } from "./audit";
 import { expect, test } from "./fixtures";
-import { button, card, choose, details, field, region, status } from "./pages";
+import { button, card, choose, details, field, openTab, region, status } from "./pages";
 
 const pullCard = (page, number) => details(page).getByRole("article", { name: `Pull request #${number}`, exact: true });
 const rows = (scope, name) => scope.getByRole("list", { name }).getByRole("listitem");
@@ -53,6 +53,25 @@ test("a pull request shows its checks, reviews, conflict and deployment, and its
   const deployment = await github.deploy(REPOSITORY, await github.merge(REPOSITORY, number));
   await deployment.report("failure");
   await expect(pull).toContainText(/Merged.*productionDeploy failed/);
+  await team.cancel(key);
+});
+
+test("Changes says when it lacks someone else's push, until the agent's next turn", async ({ owner, team, world }) => {
+  const { key, branch, url } = await publish(world, "first.txt");
+  await team.open(owner, key);
+  await openTab(owner, "Changes");
+  const link = owner.getByRole("link", { name: "See it all on GitHub" });
+  await expect(button(owner, "Go to a file")).toHaveText("1 file");
+  await expect(link).toHaveCount(0);
+
+  await world.github.pushCommit(REPOSITORY, branch, { "second.txt": "By a person" });
+  await expect(link).toHaveAttribute("href", `${url}/files`);
+  expect((await world.machine.attempt("issue", "diff", key)).stderr).toContain(`${url}/files`);
+  await audit(owner, "changes that are behind");
+
+  await world.send(key, { say: "Seen." });
+  await expect(button(owner, "Go to a file")).toHaveText("2 files");
+  await expect(link).toHaveCount(0);
   await team.cancel(key);
 });
 

@@ -12,6 +12,7 @@ import { FindingNote, useReviews, Verdict } from "../issue/review/reviews";
 import { useHighlight } from "../markdown/code";
 import { Button, buttonClass } from "../ui/button";
 import { classes } from "../ui/classes";
+import { ExternalLink } from "../ui/external-link";
 import { Menu } from "../ui/menu";
 import type { MenuItem } from "../ui/menu-popup";
 import { ScrollBox } from "../ui/scroll-box";
@@ -151,6 +152,14 @@ function Diff({ issue, summary, files }: { issue: Issue; summary: Summary; files
           Patch
         </DownloadButton>
       </div>
+      {issue.pullAheadOfChanges && (
+        <p role="status" className="shrink-0 border-b px-4 py-2 text-warn sm:px-6">
+          Someone else has pushed since the agent's last turn, and this diff leaves that out.{" "}
+          <ExternalLink href={`${issue.pullAheadOfChanges}/files`} className="underline">
+            See it all on GitHub
+          </ExternalLink>
+        </p>
+      )}
       <ScrollBox label="Diff" className="min-h-0 flex-1 [overflow-anchor:none]">
         <Virtualizer ref={list} data={rows} itemSize={20}>
           {(row) => <div>{renderRow(row)}</div>}
