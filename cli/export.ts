@@ -2,6 +2,7 @@ import { existsSync, lstatSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
 import { errorMessage } from "../convex/domain/refusal";
+import { shutdownSignal } from "./daemon";
 import { dataPath, describeTotals, fingerprint } from "./data";
 import { examples } from "./help";
 import { fullPath, homePath } from "./home";
@@ -39,10 +40,17 @@ async function exportData(typed: string, options: JsonOption & { force?: boolean
 
   const { exportSnapshot } = await import("../embedded/snapshot");
   const label = existsSync(keys) ? fingerprint(readKeys(keys)) : "";
+  const { signal } = shutdownSignal();
   const totals = await withProgress("Exporting", (update) =>
-    exportSnapshot({ dataDir, file, label, onProgress: (sofar) => update(`Exporting: ${describeTotals(sofar)}`) }),
+    exportSnapshot({
+      dataDir,
+      file,
+      label,
+      signal,
+      onProgress: (sofar) => update(`Exporting: ${describeTotals(sofar)}`),
+    }),
   ).catch((error: unknown) => {
-    throw new Error(`Could not export to ${file}: ${errorMessage(error)}`);
+    throw new Error(`Could not export to ${file}: ${errorMessage(signal.reason ?? error)}`);
   });
   const lines = [
     `Exported ${describeTotals(totals)} to ${file}.`,

@@ -30,6 +30,7 @@ export interface ExportOptions {
   dataDir: string;
   file: string;
   label?: string;
+  signal?: AbortSignal;
   onProgress?(totals: Totals): void;
 }
 
@@ -41,7 +42,7 @@ const LOCK_RETRY_MS = 50;
  */
 export async function exportSnapshot(options: ExportOptions): Promise<Totals> {
   const draft = `${options.file}.${randomUUID()}.part`;
-  const unlock = await lockFiles(options.dataDir);
+  const unlock = await lockFiles(options);
   let store: Store | undefined;
   try {
     store = new Store(options.dataDir, "reader");
@@ -57,17 +58,17 @@ export async function exportSnapshot(options: ExportOptions): Promise<Totals> {
   }
 }
 
-async function lockFiles(dataDir: string): Promise<() => void> {
+async function lockFiles({ dataDir, signal }: ExportOptions): Promise<() => void> {
   for (;;) {
     const unlock = tryLock(dataDir, "files");
     if (unlock) return unlock;
-    await sleep(LOCK_RETRY_MS);
+    await sleep(LOCK_RETRY_MS, undefined, { signal });
   }
 }
 
-async function* zipOf(store: Store, { dataDir, label = "", onProgress }: ExportOptions, totals: Totals) {
+async function* zipOf(store: Store, { dataDir, label = "", signal, onProgress }: ExportOptions, totals: Totals) {
   const zip = new ZipFile();
-  const output = zip.outputStream.pipe(new PassThrough());
+  const output = zip.outputStream.pipe(new PassThrough({ signal }));
   const fail = (error: Error) => output.destroy(error);
   zip.on("error", fail);
   const add = (name: string, open: () => Readable, compress = true) =>

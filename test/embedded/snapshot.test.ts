@@ -124,6 +124,14 @@ test("an export that fails leaves no file", async () => {
   expect(readdirSync(path.dirname(file))).toEqual([]);
 });
 
+test("an export that is interrupted leaves no file", async () => {
+  const { dataDir } = await seeded();
+  const [file, stop] = [newZip(), new AbortController()];
+  const exporting = exportSnapshot({ dataDir, file, signal: stop.signal, onProgress: () => stop.abort() });
+  await expect(exporting).rejects.toThrow("aborted");
+  expect(readdirSync(path.dirname(file))).toEqual([]);
+});
+
 test("a damaged or newer snapshot is refused, with the place and the cause", async () => {
   const backend = await seeded();
   const zip = await readZip(await exported(backend));
