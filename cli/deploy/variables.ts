@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type ClerkVariables, clerkVariables } from "../../convex/domain/clerk";
+import { isOlder } from "../../convex/domain/version";
 import { backupFolder } from "../../embedded/snapshot";
 import { writePrivate } from "../../host/json-file";
+import { version } from "../../package.json";
 import { backupsPath } from "../data";
 import { keysPath, newKeys, readKeys } from "../keys";
 import { warn } from "../output";
@@ -29,13 +31,14 @@ const envFile = (variables: [string, string][]): string =>
 export async function configure(convex: ConvexCli, wishes: Wishes): Promise<{ appUrl: string; clerk: ClerkVariables }> {
   const listing = await convex(["env", "list", "--include-values"]);
   const deployed: Variables = Object.fromEntries([...listing.matchAll(/^(\w+)=(.*)$/gm)].map((line) => line.slice(1)));
+  requireNoNewer(deployed.SLIPWAY_RELEASE);
 
   const appUrl = wishes.appUrl ?? deployed.APP_URL ?? COMPOSE_APP_URL;
   if (!wishes.appUrl && !deployed.APP_URL) warn(`Links will point to ${appUrl}. To change that, give --app-url.`);
   const clerk = clerkToSet(deployed);
   const keys = keysToSet(deployed, wishes);
   saveReplaced(deployed, keys, wishes.home);
-  const wanted = { ...keys, ...clerk, APP_URL: appUrl };
+  const wanted = { ...keys, ...clerk, APP_URL: appUrl, SLIPWAY_RELEASE: version };
   const changes = Object.entries(wanted).filter(([name, value]) => deployed[name] !== value);
   // One request, so that a deployment never has half of a key pair.
   if (changes.length > 0) await convex(["env", "set", "--force"], envFile(changes));
@@ -46,6 +49,14 @@ export async function configure(convex: ConvexCli, wishes: Wishes): Promise<{ ap
     if (value === "" && name in deployed) await convex(["env", "remove", name]);
   }
   return { appUrl, clerk };
+}
+
+function requireNoNewer(deployed: string | undefined): void {
+  if (!deployed || !isOlder(version, deployed)) return;
+  throw new Error(
+    `The deployment has Slipway ${deployed}, whose data this release (${version}) may misread. Nothing has changed. ` +
+      "Upgrade Slipway here. To go back, restore a backup from before the upgrade and remove the deployment's SLIPWAY_RELEASE.",
+  );
 }
 
 /** An issuer belongs to its key, so the deployment's is kept only while the key is. */

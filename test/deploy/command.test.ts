@@ -12,6 +12,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type TestContext, test } from "vitest";
 import { keysPath, loadKeys } from "../../cli/keys";
+import { version } from "../../package.json";
 import { createMachine } from "../support/machine";
 import { npmEnvironment } from "../support/npm";
 import { confineConvexCli } from "./confinement";
@@ -54,6 +55,7 @@ test.concurrent("a fresh deployment gets keys, functions and an owner's link, an
   expect(variables).toEqual({
     ...Object.fromEntries(KEYS.map((name) => [name, expect.any(String)])),
     APP_URL: "https://board.example.com",
+    SLIPWAY_RELEASE: version,
     CLERK_PUBLISHABLE_KEY: CLERK_KEY,
     CLERK_JWT_ISSUER_DOMAIN: "https://clerk.example.com",
     GITHUB_WEBHOOK_SECRET: secret,
@@ -88,6 +90,12 @@ test.concurrent("a fresh deployment gets keys, functions and an owner's link, an
   expect(routes()).toEqual(PUSH);
   expect(stub.variables).toEqual(variables);
   expect(read("index.html")).toBe(page);
+
+  stub.variables.SLIPWAY_RELEASE = "10.0.0";
+  const older = await again.attempt("deploy", "--app-url", "other.example.com");
+  expect([older.exitCode, older.stderr]).toEqual([1, expect.stringContaining("The deployment has Slipway 10.0.0")]);
+  expect(routes()).toEqual([]);
+  expect(stub.variables).toEqual({ ...variables, SLIPWAY_RELEASE: "10.0.0" });
 
   expect(convex.connections()).toEqual([stub.address]);
   const commandLines = convex.commands().join("\n");
