@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type ClerkVariables, clerkVariables } from "../../convex/domain/clerk";
-import { isOlder } from "../../convex/domain/version";
 import { backupFolder } from "../../embedded/snapshot";
+import { isNewer } from "../../embedded/store/format";
 import { writePrivate } from "../../host/json-file";
 import { version } from "../../package.json";
 import { backupsPath } from "../data";
@@ -52,7 +52,7 @@ export async function configure(convex: ConvexCli, wishes: Wishes): Promise<{ ap
 }
 
 function requireNoNewer(deployed: string | undefined): void {
-  if (!deployed || !isOlder(version, deployed)) return;
+  if (!deployed || !isNewer(deployed, version)) return;
   throw new Error(
     `The deployment has Slipway ${deployed}, whose data this release (${version}) may misread. Nothing has changed. ` +
       "Upgrade Slipway here. To go back, restore a backup from before the upgrade and remove the deployment's SLIPWAY_RELEASE.",
