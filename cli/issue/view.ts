@@ -39,9 +39,8 @@ const DIFF_STYLES = { "+": "green", "-": "red", "@": "cyan", d: "bold" } as cons
 
 async function diff(id: string, options: JsonOption): Promise<void> {
   const account = await signIn();
-  const { changes, pullAheadOfChanges } = await requireDetails(account, id);
-  if (pullAheadOfChanges)
-    warn(`This diff leaves out what someone else has pushed since. See ${pullAheadOfChanges}/files`);
+  const { changes, newerDiffUrl } = await requireDetails(account, id);
+  if (newerDiffUrl) warn(`This diff leaves out what someone else has pushed since. See ${newerDiffUrl}`);
   const bytes = changes ? await downloadFile(account.files, changes.patchId) : Buffer.alloc(0);
   if (!options.json && !process.stdout.isTTY) return void process.stdout.write(bytes);
   const patch = bytes.toString();

@@ -33,12 +33,12 @@ async function runSummary(ctx: QueryCtx, run: Doc<"runs">) {
   };
 }
 
-/** Hosts make the diff, so it lacks what someone else has pushed since. Resolves to the pull request that has it. */
-async function pullAheadOfChanges(ctx: QueryCtx, { work, pullRequests }: IssueState): Promise<string | undefined> {
+/** Hosts make the diff, so it lacks what someone else has pushed since. The pull request's own diff has it. */
+async function newerDiffUrl(ctx: QueryCtx, { work, pullRequests }: IssueState): Promise<string | undefined> {
   const pull = pullRequests.findLast((each) => each.state !== "closed" && isOwn(each, work));
   if (!work.changes || !pull || pull.awaited || pull.pushes.includes(pull.headSha)) return undefined;
   const patch = await ctx.db.get(work.changes.patchId);
-  return patch && patch._creationTime < pull.head.seenAt ? pull.url : undefined;
+  return patch && patch._creationTime < pull.head.seenAt ? `${pull.url}/files` : undefined;
 }
 
 export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users">) {
@@ -68,7 +68,7 @@ export async function detailsOf(ctx: QueryCtx, issue: Issue, viewerId: Id<"users
     project: { key: project.key, repository: project.repository, automation: automationOf(project) },
     branch: work.branch,
     changes: work.changes,
-    pullAheadOfChanges: await pullAheadOfChanges(ctx, state),
+    newerDiffUrl: await newerDiffUrl(ctx, state),
     checkpoint: checkpoint && { at: checkpoint._creationTime, leftOut: checkpoint.leftOut },
     commands: work.commands,
     transcriptId: work.transcriptId,

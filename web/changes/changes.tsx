@@ -152,10 +152,10 @@ function Diff({ issue, summary, files }: { issue: Issue; summary: Summary; files
           Patch
         </DownloadButton>
       </div>
-      {issue.pullAheadOfChanges && (
+      {issue.newerDiffUrl && (
         <p role="status" className="shrink-0 border-b px-4 py-2 text-warn sm:px-6">
           Someone else has pushed since the agent's last turn, and this diff leaves that out.{" "}
-          <ExternalLink href={`${issue.pullAheadOfChanges}/files`} className="underline">
+          <ExternalLink href={issue.newerDiffUrl} className="underline">
             See it all on GitHub
           </ExternalLink>
         </p>
