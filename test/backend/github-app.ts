@@ -1,30 +1,26 @@
-import { generateKeyPairSync } from "node:crypto";
+import { createPublicKey } from "node:crypto";
 import { importSPKI } from "jose";
 import { api } from "../../convex/_generated/api";
+import { newAppKey } from "../support/github/apps";
 
 export const RETURN_URL = "https://slipway.example/w/team/settings/github";
 export const APP_SECRET = "the App's own secret";
 
-let keys: { privateKey: string; publicKey: string };
+let pem: string;
 
 /** Registers an App on the fake GitHub as its form would, and returns where GitHub then sends the browser. */
 export async function registerApp({ owner, github }) {
-  // GitHub issues PKCS#1 keys.
-  keys ??= generateKeyPairSync("rsa", {
-    modulusLength: 2048,
-    privateKeyEncoding: { type: "pkcs1", format: "pem" },
-    publicKeyEncoding: { type: "spki", format: "pem" },
-  });
+  pem ??= newAppKey();
   const form = await owner.ask(api.github.app.begin, { returnUrl: RETURN_URL, apiUrl: github.url });
   const manifest = JSON.parse(form.manifest);
   github.app = {
     ...{ code: "one-time", installed: false, tokens: [], permissions: manifest.default_permissions },
-    publicKey: await importSPKI(keys.publicKey, "RS256"),
+    publicKey: await importSPKI(createPublicKey(pem).export({ type: "spki", format: "pem" }), "RS256"),
     conversion: {
       id: 42,
       slug: "slipway",
       html_url: `${github.url}/apps/slipway`,
-      pem: keys.privateKey,
+      pem,
       webhook_secret: APP_SECRET,
     },
   };
