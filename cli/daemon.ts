@@ -3,7 +3,7 @@ import { errorMessage } from "../convex/domain/refusal";
 import type { HostFacts } from "../host";
 import { printable } from "./output";
 
-// What the two long-running commands share.
+// What long-running commands share.
 
 export const DEFAULT_CONCURRENCY = 4;
 export const TRUST_FLAG = [

@@ -9,6 +9,7 @@ import { flush, writeDurably } from "../disk";
 import { Catalog, STORAGE } from "../store/catalog";
 import { FILES } from "../store/format";
 import { tryLock } from "../store/lock";
+import type { Row } from "../store/ranges";
 import { Store } from "../store/store";
 import {
   documentsEntry,
@@ -82,9 +83,9 @@ async function* zipOf(store: Store, { dataDir, label = "", signal, onProgress }:
   const files = store.sql.all<{ id: string; uuid: string }>("SELECT * FROM files WHERE id IS NOT NULL ORDER BY id");
   const uuids = new Map(files.map(({ id, uuid }) => [id, uuid]));
 
-  async function* linesOf(table: string, write: (json: string) => string) {
+  async function* linesOf(table: string, write: (row: Row) => string) {
     for await (const rows of store.batches(catalog.table(table))) {
-      yield rows.map(({ json }) => `${write(json)}\n`).join("");
+      yield rows.map((row) => `${write(row)}\n`).join("");
       totals[table === STORAGE ? "files" : "documents"] += rows.length;
       onProgress?.(totals);
     }
@@ -98,13 +99,13 @@ async function* zipOf(store: Store, { dataDir, label = "", signal, onProgress }:
   );
   for (const { name } of tables) {
     addLines(encodingEntry(name), [`${UNIFORM}\n`]);
-    addLines(documentsEntry(name), linesOf(name, toLine));
+    addLines(
+      documentsEntry(name),
+      linesOf(name, ({ json }) => toLine(json)),
+    );
   }
   // Convex reads these lines as plain JSON, and a size of `1.0` would be refused.
-  const describeFile = (json: string) => {
-    const document = JSON.parse(json);
-    return JSON.stringify({ ...document, internalId: uuids.get(document._id) });
-  };
+  const describeFile = ({ document }: Row) => JSON.stringify({ ...document, internalId: uuids.get(document._id) });
   addLines(documentsEntry(STORAGE), linesOf(STORAGE, describeFile));
   for (const [id, uuid] of uuids)
     add(`${STORAGE}/${id}`, () => createReadStream(path.join(dataDir, FILES, uuid)), false);
