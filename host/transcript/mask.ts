@@ -65,6 +65,16 @@ const SHAPES_BY_FIRST_CODE = Array.from({ length: 128 }, (_, code) =>
   SHAPES.filter(([first]) => first?.accepts(String.fromCharCode(code))),
 );
 
+/** False if the next few characters already rule the shape out, as they do for most words. */
+function mayBegin(shape: Step[], text: string, index: number): boolean {
+  for (let at = index; at < text.length; at++) {
+    const step = shape[at - index];
+    if (step?.min !== 1 || step.max !== 1) return true;
+    if (!step.accepts(text.charAt(at))) return false;
+  }
+  return true;
+}
+
 /** A token starts a word. The letter that ends a JSON, URL or terminal escape is not part of one. */
 const TOKEN_START = /(?=:)|(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-9A-F]{2}|\[[0-9;]{0,16}[mK])/y;
 const LOOKBEHIND = 18;
@@ -223,7 +233,9 @@ class MaskStream {
     const at = this.position++;
     const shapes = SHAPES_BY_FIRST_CODE[text.charCodeAt(index)];
     TOKEN_START.lastIndex = index;
-    if (shapes?.length && TOKEN_START.test(text)) for (const shape of shapes) this.candidates.push(new Token(shape));
+    if (shapes?.length && TOKEN_START.test(text)) {
+      for (const shape of shapes) if (mayBegin(shape, text, index)) this.candidates.push(new Token(shape));
+    }
     if (this.candidates.length > 0) {
       const alive: Candidate[] = [];
       for (const candidate of this.candidates) {
