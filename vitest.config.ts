@@ -13,12 +13,16 @@ function suite(name: string, options: Options = {}): TestProjectInlineConfigurat
 }
 
 /** For suites that drive the built product through real processes. */
-const built: Options = { globalSetup: "test/support/build.ts", testTimeout: 200_000, hookTimeout: 120_000 };
+const built: Options = {
+  globalSetup: "test/support/build.ts",
+  testTimeout: 200_000,
+  hookTimeout: 120_000,
+  // These tests keep their state in processes and folders of their own, so a worker loads the stand-ins only once.
+  isolate: false,
+};
 
 /** For suites that run the backend on `convex-test`. */
 const backend: Options = {
-  environment: "edge-runtime",
-  server: { deps: { inline: ["convex-test"] } },
   // Each test makes its own deployment, and loading the functions takes longer than most files' tests.
   isolate: false,
   setupFiles: "test/backend/setup.ts",
@@ -39,8 +43,7 @@ export default defineConfig({
       suite("embedded", { isolate: false }),
       suite("host", { isolate: false, setupFiles: "test/host/setup.ts" }),
       suite("support", { isolate: false }),
-      // These tests keep their state in processes of their own, so a worker loads the stand-ins once for all its files.
-      suite("e2e", { ...built, isolate: false }),
+      suite("e2e", built),
       suite("scenarios", built),
       suite("agents", built),
       suite("deploy", built),
