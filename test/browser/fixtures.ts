@@ -1,23 +1,29 @@
 import { test as base, expect } from "@playwright/test";
 import { api } from "../../convex/_generated/api";
 import { issuePath, signInPath } from "../../convex/domain/base/names";
-import { startWorld } from "../support/world";
 import { button, field } from "./pages";
+import { Worlds } from "./worlds";
 
 export { expect };
 
 export const test = base.extend({
-  /** A file that sets these gets a Slipway of its own. The others share one. */
-  worldOptions: [{ host: "trusted" }, { option: true, scope: "worker" }],
+  /**
+   * A file that sets these gets a Slipway of its own. The others share one. They are not a worker's option, since
+   * Playwright would start a new worker and a new Chromium for each file that sets them.
+   */
+  worldOptions: [undefined, { option: true }],
 
-  world: [
-    async ({ worldOptions }, use) => {
-      const world = await startWorld(worldOptions);
-      await use(world);
-      await world.close();
+  worlds: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads what a fixture needs from this pattern.
+    async ({}, use) => {
+      const worlds = new Worlds();
+      await use(worlds);
+      await worlds.close();
     },
     { scope: "worker" },
   ],
+
+  world: async ({ worlds, worldOptions }, use, { file }) => use(await worlds.forFile(file, worldOptions)),
 
   /** People and their browsers. A test fails if any page throws, or breaks the content security policy. */
   team: async ({ world, browser }, use) => {
