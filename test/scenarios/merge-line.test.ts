@@ -33,6 +33,8 @@ async function lineUp(project, paths, protect = (_slug) => {}, verifyScript = ""
   const restore = github.failNext(`GET /repos/${slug}/branches/main`, 502, 1000);
   for (const [index, { url, headSha: sha }] of pulls.entries()) {
     await client.mutation(api.reviews.approve, { ...scope, issue: issues[index], url, sha });
+    // If CI ended during a read, GitHub's rules count as unmet until the next one, and a later approval would get ahead.
+    await world.waitForStatus(issues[index], "approved");
   }
   restore();
   return {
