@@ -6,25 +6,22 @@ keepScratchFilesInMemory();
 
 type Options = NonNullable<TestProjectInlineConfiguration["test"]>;
 
-const usual: Options = { testTimeout: 90_000, sequence: { groupOrder: 1 } };
+const usual: Options = {
+  testTimeout: 90_000,
+  // A worker loads the functions and the stand-ins once for all its files, so a test undoes whatever it stubs.
+  isolate: false,
+  sequence: { groupOrder: 1 },
+};
 
 function suite(name: string, options: Options = {}): TestProjectInlineConfiguration {
   return { test: { name, include: [`test/${name}/**/*.test.ts`], ...usual, ...options } };
 }
 
 /** For suites that drive the built product through real processes. */
-const built: Options = {
-  globalSetup: "test/support/build.ts",
-  testTimeout: 200_000,
-  hookTimeout: 120_000,
-  // These tests keep their state in processes and folders of their own, so a worker loads the stand-ins only once.
-  isolate: false,
-};
+const built: Options = { globalSetup: "test/support/build.ts", testTimeout: 200_000, hookTimeout: 120_000 };
 
 /** For suites that run the backend on `convex-test`. */
 const backend: Options = {
-  // Each test makes its own deployment, and loading the functions takes longer than most files' tests.
-  isolate: false,
   setupFiles: "test/backend/setup.ts",
   // Each read of a document makes garbage, which a large young heap collects less often.
   execArgv: ["--min-semi-space-size=64", "--max-semi-space-size=64", "--single-threaded-gc"],
@@ -40,9 +37,9 @@ export default defineConfig({
     projects: [
       suite("backend", backend),
       suite("line", { ...backend, testTimeout: 300_000 }),
-      suite("embedded", { isolate: false }),
-      suite("host", { isolate: false, setupFiles: "test/host/setup.ts" }),
-      suite("support", { isolate: false }),
+      suite("embedded"),
+      suite("host", { setupFiles: "test/host/setup.ts" }),
+      suite("support"),
       suite("e2e", built),
       suite("scenarios", built),
       suite("agents", built),
