@@ -81,8 +81,11 @@ test("an issue takes its project's spare, at the base as it is now", async () =>
   expect(stillRunning(renamed)).toBe(true);
   await world.cli("issue", "stop", namesake);
 
+  const beforeMerge = await nextSpare();
   await world.github.merge(REPOSITORY, 1);
   await until(() => !existsSync(spare.checkout));
+  // The host replaces it with one that is set up at the new base.
+  await until(() => isGone(beforeMerge));
 });
 
 test("a spare goes when settings change, and with its host", async () => {
